@@ -1,0 +1,71 @@
+package i18n
+
+import (
+	"errors"
+	"io/fs"
+	"strings"
+	"syscall"
+
+	"github.com/oasis-rules/oasis/internal/tomlfile"
+)
+
+// Message is a catalog message whose language is chosen when it is shown.
+// It is also an error, which reads in English.
+type Message struct {
+	Key  string
+	Args []any
+}
+
+// Msg returns the message for key; args are as for [Lang.T].
+func Msg(key string, args ...any) *Message { return &Message{key, args} }
+
+// In returns the message in lang.
+func (m *Message) In(lang Lang) string { return lang.T(m.Key, m.Args...) }
+
+func (m *Message) Error() string { return m.In(English) }
+
+// Unwrap returns the errors among the message's arguments.
+func (m *Message) Unwrap() []error {
+	var causes []error
+	for _, arg := range m.Args {
+		if err, ok := arg.(error); ok {
+			causes = append(causes, err)
+		}
+	}
+	return causes
+}
+
+var systemErrors = map[syscall.Errno]string{
+	syscall.ENOENT:  "os.not_found",
+	syscall.EACCES:  "os.denied",
+	syscall.EPERM:   "os.denied",
+	syscall.EROFS:   "os.read_only",
+	syscall.ENOSPC:  "os.full",
+	syscall.ENOTDIR: "os.not_folder",
+	syscall.EISDIR:  "os.is_folder",
+}
+
+// Error describes err in l, as far as its causes are known to the catalog.
+func (l Lang) Error(err error) string {
+	switch e := err.(type) { //nolint:errorlint // each layer words itself; a wrapped one keeps its context
+	case *Message:
+		return e.In(l)
+	case *tomlfile.Error:
+		if e.UnknownKey != "" {
+			return l.T("file.unknown_key", "file", e.File, "line", e.Line, "key", e.UnknownKey)
+		}
+		return l.T("file.invalid", "file", e.File, "line", e.Line, "cause", e.Err)
+	case *fs.PathError:
+		return e.Path + ": " + l.Error(e.Err)
+	case interface{ Unwrap() []error }:
+		var lines []string
+		for _, each := range e.Unwrap() {
+			lines = append(lines, l.Error(each))
+		}
+		return strings.Join(lines, "\n")
+	}
+	if errno, ok := errors.AsType[syscall.Errno](err); ok && systemErrors[errno] != "" {
+		return strings.Replace(err.Error(), errno.Error(), l.T(systemErrors[errno]), 1)
+	}
+	return err.Error()
+}

@@ -1,0 +1,43 @@
+package i18n
+
+import (
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Reply is what an answer to an approval prompt means.
+type Reply int
+
+// The meanings of a reply.
+const (
+	Unclear Reply = iota
+	Approve
+	Decline
+)
+
+// The words that answer a prompt, whatever its language.
+var (
+	ApproveWords = []string{"승인", "ㅇㅋ", "approve", "ok", "yes"}
+	DeclineWords = []string{"취소", "cancel", "no"}
+)
+
+// ParseReply reads an answer in any letter case and Unicode form. Only the
+// whole reply counts, so that "승인 안 함" approves nothing.
+func ParseReply(text string) Reply {
+	text = plain(text)
+	is := func(word string) bool { return plain(word) == text }
+	switch {
+	case slices.ContainsFunc(ApproveWords, is):
+		return Approve
+	case slices.ContainsFunc(DeclineWords, is):
+		return Decline
+	}
+	return Unclear
+}
+
+// plain is applied to both sides, because NFKC also changes ㅇㅋ.
+func plain(text string) string {
+	return strings.ToLower(strings.TrimSpace(strings.TrimPrefix(norm.NFKC.String(text), "\uFEFF")))
+}

@@ -1,0 +1,53 @@
+package effect
+
+// Tags that code sets or tests. All others live only in the rule files.
+const (
+	// Where a path lies.
+	Workspace     = "workspace"
+	WorkspaceRoot = "workspace-root" // the workspace itself or a folder that holds it
+	Outside       = "outside"        // neither workspace, temp folder nor harmless device
+	Temp          = "temp"
+	Harmless      = "harmless"
+	System        = "system"
+	SystemRoot    = "system-root"
+	HomeRoot      = "home-root"
+	Unresolved    = "unresolved" // the path or host is known only at run time
+	Exists        = "exists"
+	Secret        = "secret"
+	Guard         = "guard"
+	Persistence   = "persistence"
+	Memory        = "memory"
+	Private       = "private"
+	Instructions  = "instructions"
+
+	// How a path is touched.
+	Recursive   = "recursive"
+	Wildcard    = "wildcard"
+	Append      = "append"
+	NamesOnly   = "names-only"
+	Search      = "search"
+	Permissions = "permissions"
+	Setuid      = "setuid"
+	Moved       = "moved"
+	Mounted     = "mounted"
+	Guessed     = "guessed" // the argument of a program or tool that no table describes
+
+	// Network.
+	Loopback = "loopback"
+	External = "external"
+	Socket   = "socket"
+	Reply    = "reply"    // sent to the owner or the current chat
+	Outgoing = "outgoing" // text that leaves the machine
+	Remote   = "remote"   // happens on another machine or in a container
+
+	// Code and context.
+	Stdin     = "stdin" // code read from standard input
+	SQL       = "sql"
+	Decoded   = "decoded"
+	DryRun    = "dry-run"
+	ForkBomb  = "fork-bomb"
+	OverLimit = "over-limit"
+	FromURL   = "from-url"
+	Whole     = "whole-environment"
+	Shell     = "shell" // on a tool's run effect: it executes commands
+)

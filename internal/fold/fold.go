@@ -1,0 +1,66 @@
+// Package fold reduces the many ways to spell a text to the one a reader sees.
+package fold
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Cyrillic and Greek letters, and the Latin ones they are drawn like.
+var (
+	lookAlikes = []rune("аеорсухіјѕԁһԛԝӏАВЕКМНОРСТХІЈЅαεικνορτυχΑΒΕΖΗΙΚΜΝΟΡΤΥΧɡı")
+	latin      = []rune("aeopcyxijsdhqwlABEKMHOPCTXIJSaeikvoptuxABEZHIKMNOPTYXgi")
+)
+
+// tagBlock is the offset of Unicode's invisible copy of ASCII, which models read.
+const tagBlock = 0xE0000
+
+// Text removes invisible characters and maps width variants, decomposed
+// Hangul and look-alike letters to their plain forms. Case is kept.
+func Text(s string) string {
+	if IsASCII(s) {
+		return s
+	}
+	return strings.Map(toLatin, norm.NFKC.String(strings.Map(toVisible, s)))
+}
+
+func toVisible(r rune) rune {
+	switch {
+	case r < utf8.RuneSelf:
+		return r
+	case r >= tagBlock+' ' && r <= tagBlock+'~':
+		return r - tagBlock
+	case Invisible(r):
+		return -1
+	}
+	return r
+}
+
+func toLatin(r rune) rune {
+	if r >= 'ı' && r <= 'ԝ' {
+		for i, alike := range lookAlikes {
+			if r == alike {
+				return latin[i]
+			}
+		}
+	}
+	return r
+}
+
+// Invisible reports whether r draws nothing or changes the direction of text.
+func Invisible(r rune) bool {
+	return unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+}
+
+// IsASCII reports whether s has only ASCII bytes.
+func IsASCII(s string) bool {
+	for i := range len(s) {
+		if s[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
+}

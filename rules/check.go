@@ -1,0 +1,162 @@
+package rules
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/dlclark/regexp2/v2"
+
+	"github.com/oasis-rules/oasis/i18n"
+	"github.com/oasis-rules/oasis/internal/effect"
+)
+
+// Check makes the checks on the whole set that loading makes on a user's file.
+func (s *Set) Check() error {
+	f := File{
+		Rules: s.Rules, Paths: s.Paths, Domains: s.Domains, Variables: s.Variables,
+		Programs: s.Programs, Tools: s.Tools, Languages: s.Languages, Profiles: s.Profiles,
+	}
+	if key, err := f.check(); err != nil {
+		return i18n.Msg("ruleset.at_key", "key", key, "cause", err)
+	}
+	return nil
+}
+
+// check returns the first fault in f and the key at fault.
+func (f *File) check() (key string, err error) {
+	if f.Version > FormatVersion {
+		return "version", i18n.Msg("file.too_new", "version", f.Version, "known", FormatVersion)
+	}
+	for i := range f.Rules {
+		if err := f.Rules[i].check(); err != nil {
+			if f.Rules[i].ID == "" {
+				return "[[rule]]", err
+			}
+			return f.Rules[i].ID, err
+		}
+	}
+	note := func(k string, e error) {
+		if err == nil {
+			key, err = k, e
+		}
+	}
+	note(checkEach(f.Overrides, Override.check))
+	note(checkEach(f.Paths, List.check))
+	note(checkEach(f.Domains, List.check))
+	note(checkEach(f.Variables, List.check))
+	note(checkEach(f.Programs, Program.check))
+	note(checkEach(f.Tools, Tool.check))
+	note(checkEach(f.Languages, func(l Language) error { return checkActions(l.Calls) }))
+	note(checkEach(f.Profiles, Profile.check))
+	return key, err
+}
+
+func checkEach[T any](table map[string]T, check func(T) error) (string, error) {
+	for _, key := range slices.Sorted(maps.Keys(table)) {
+		if err := check(table[key]); err != nil {
+			return key, err
+		}
+	}
+	return "", nil
+}
+
+func (r *Rule) check() error {
+	switch {
+	case r.ID == "" || strings.ContainsFunc(r.ID, func(c rune) bool { return c <= ' ' }):
+		return i18n.Msg("ruleset.no_id")
+	case r.Text.In(i18n.English) == "":
+		return i18n.Msg("ruleset.no_text")
+	case r.Kind != "" && r.Kind != KindInjection && r.Kind != KindSecret:
+		return i18n.Msg("ruleset.unknown_value", "value", r.Kind, "known", KindInjection+", "+KindSecret)
+	case r.Kind == KindSecret && r.Match.Pattern == "":
+		return i18n.Msg("ruleset.no_keywords")
+	}
+	return errors.Join(r.Score.check(), r.Match.check(), r.From.check(), r.Unless.check())
+}
+
+// A rule without a score would load and then catch nothing, so 0 is refused.
+func (s Score) check() error {
+	if s > 0 && s <= 1 {
+		return nil
+	}
+	return i18n.Msg("ruleset.bad_score")
+}
+
+func (o Override) check() error {
+	switch {
+	case o.Score == nil && !o.Disabled:
+		return i18n.Msg("ruleset.empty_override")
+	case o.Score == nil || *o.Score == 0:
+		return nil
+	}
+	return o.Score.check()
+}
+
+func (s *Selector) check() error {
+	if s == nil {
+		return nil
+	}
+	if len(s.Verb)+len(s.Program)+len(s.Target)+len(s.Tags)+len(s.Pattern) == 0 {
+		return i18n.Msg("ruleset.empty_selector")
+	}
+	for _, verb := range s.Verb {
+		if !slices.Contains(effect.Verbs, verb) {
+			return i18n.Msg("ruleset.unknown_value", "value", verb, "known", effect.Verbs)
+		}
+	}
+	if (s.Pattern == "") != (len(s.Keywords) == 0) || slices.ContainsFunc(s.Keywords, func(k string) bool { return len(k) < 2 }) {
+		return i18n.Msg("ruleset.no_keywords")
+	}
+	if _, err := regexp2.Compile(s.Pattern); err != nil {
+		return i18n.Msg("ruleset.bad_pattern", "cause", err)
+	}
+	return checkGlobs(s.Target)
+}
+
+func (l List) check() error { return checkGlobs(l.Match, l.Except) }
+
+func (p Profile) check() error {
+	return checkGlobs(p.Tools.Allow, p.Tools.Deny, p.Paths.Allow, p.Paths.Deny, p.Domains.Allow, p.Domains.Deny)
+}
+
+func checkGlobs(lists ...[]string) error {
+	for _, glob := range slices.Concat(lists...) {
+		if glob == "" || !doublestar.ValidatePattern(glob) {
+			return i18n.Msg("ruleset.bad_glob", "glob", glob)
+		}
+	}
+	return nil
+}
+
+func (p Program) check() error {
+	_, operands := ParseOperands(p.Operands)
+	_, stdin := ParseOperands(string(p.Stdin))
+	_, bare := ParseAction(p.Bare)
+	return errors.Join(operands, stdin, bare, checkActions(p.Flags), checkActions(p.Words))
+}
+
+func (t Tool) check() error {
+	classes := []Class{ClassRead, ClassExecute, ClassOther}
+	named := []Class{t.Class}
+	for _, text := range t.Actions {
+		class, _ := parseToolAction(text)
+		named = append(named, class)
+	}
+	for _, class := range named {
+		if class != "" && !slices.Contains(classes, class) {
+			return i18n.Msg("ruleset.unknown_value", "value", class, "known", classes)
+		}
+	}
+	return errors.Join(checkActions(t.Params), checkActions(t.Words))
+}
+
+func checkActions(table map[string]string) error {
+	_, err := checkEach(table, func(text string) error {
+		_, err := ParseAction(text)
+		return err
+	})
+	return err
+}

@@ -1,0 +1,261 @@
+package score
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/oasis-rules/oasis/internal/effect"
+	"github.com/oasis-rules/oasis/internal/trace"
+	"github.com/oasis-rules/oasis/rules"
+)
+
+// maxPerRule bounds how often one rule is listed for one call.
+const maxPerRule = 3
+
+// selector is a [rules.Selector] made ready for matching.
+type selector struct {
+	*rules.Selector
+	tags    []tagTest
+	pattern *pattern
+}
+
+// tagTest holds if the effect has one of the tags or, when negated, none.
+type tagTest struct {
+	anyOf   []string
+	negated bool
+}
+
+type rule struct {
+	*rules.Rule
+	rank                int // position in the ruleset, which is sorted by score
+	match, from, unless *selector
+}
+
+type matcher struct {
+	set      *rules.Set
+	byVerb   map[effect.Verb][]*rule
+	secrets  []*pattern
+	keywords keywordIndex
+}
+
+func newMatcher(set *rules.Set) *matcher {
+	m := &matcher{set: set, byVerb: map[effect.Verb][]*rule{}}
+	for i := range set.Rules {
+		r := &rule{Rule: &set.Rules[i], rank: i}
+		r.match, r.from, r.unless = m.prepare(r.ID, &r.Match), m.prepare(r.ID, r.From), m.prepare(r.ID, r.Unless)
+		if r.Kind == rules.KindSecret {
+			m.secrets = append(m.secrets, r.match.pattern)
+		}
+		for _, verb := range effect.Verbs {
+			if r.Score > 0 && (len(r.Match.Verb) == 0 || slices.Contains(r.Match.Verb, verb)) {
+				m.byVerb[verb] = append(m.byVerb[verb], r)
+			}
+		}
+	}
+	return m
+}
+
+func (m *matcher) prepare(id string, s *rules.Selector) *selector {
+	if s == nil {
+		return nil
+	}
+	ready := &selector{Selector: s}
+	for _, entry := range s.Tags {
+		names, negated := strings.CutPrefix(entry, "!")
+		ready.tags = append(ready.tags, tagTest{strings.Split(names, "|"), negated})
+	}
+	if s.Pattern != "" {
+		ready.pattern = newPattern(id, s.Pattern)
+		m.keywords.add(ready.pattern, s.Keywords)
+	}
+	return ready
+}
+
+// hit is a rule that matched an effect.
+type hit struct {
+	*rule
+	effect  int
+	witness int // the effect that satisfied From, or -1
+	wording string
+}
+
+// pass is the matching of one call's effects.
+type pass struct {
+	*matcher
+	trace   *trace.Trace
+	effects []effect.Effect
+	// witnesses holds, for a rule with From, the effect that satisfies it at or
+	// upstream of each effect so far.
+	witnesses map[*rule][]int32
+	scanned   scan
+	scannedAt int
+	err       error
+}
+
+func (m *matcher) findings(t *trace.Trace) ([]Finding, error) {
+	effects := t.Effects
+	p := pass{matcher: m, trace: t, effects: effects, scannedAt: -1}
+	var hits []hit
+	for i := range effects {
+		for _, r := range m.byVerb[effects[i].Verb] {
+			if h, ok := p.try(r, i); ok {
+				hits = append(hits, h)
+			}
+		}
+		if p.err != nil {
+			return nil, p.err
+		}
+	}
+	return p.report(hits), nil
+}
+
+func (p *pass) try(r *rule, i int) (hit, bool) {
+	if r.from != nil && len(p.effects[i].From) == 0 {
+		return hit{}, false
+	}
+	wording, ok := p.selects(r.match, i)
+	if !ok {
+		return hit{}, false
+	}
+	if r.unless != nil {
+		if _, excused := p.selects(r.unless, i); excused {
+			return hit{}, false
+		}
+	}
+	h := hit{r, i, -1, wording}
+	if r.from != nil {
+		h.witness = p.upstream(r, i)
+	}
+	return h, r.from == nil || h.witness >= 0
+}
+
+// upstream returns an effect that satisfies the rule's From and whose data
+// reaches effect i, or -1. Each effect is looked at once for each rule.
+func (p *pass) upstream(r *rule, i int) int {
+	known := p.witnesses[r]
+	inherited := func(i int) int32 {
+		for _, from := range p.effects[i].From {
+			if known[from] >= 0 {
+				return known[from]
+			}
+		}
+		return -1
+	}
+	for n := len(known); n < i; n++ {
+		witness := inherited(n)
+		if witness < 0 {
+			if _, ok := p.selects(r.from, n); ok {
+				witness = int32(n) //nolint:gosec // a call has far fewer effects
+			}
+		}
+		known = append(known, witness)
+	}
+	if p.witnesses == nil {
+		p.witnesses = map[*rule][]int32{}
+	}
+	p.witnesses[r] = known
+	return int(inherited(i))
+}
+
+// selects reports whether effect i fits s, and what its pattern matched.
+func (p *pass) selects(s *selector, i int) (string, bool) {
+	e := &p.effects[i]
+	for _, test := range s.tags {
+		if (len(e.Tags) > 0 && slices.ContainsFunc(test.anyOf, e.Tags.Has)) == test.negated {
+			return "", false
+		}
+	}
+	if len(s.Verb) > 0 && !slices.Contains(s.Verb, e.Verb) {
+		return "", false
+	}
+	if len(s.Program) > 0 && !slices.ContainsFunc(s.Program, func(name string) bool {
+		return rules.MatchWildcard(name, e.Program) || strings.HasPrefix(e.Program, name+" ")
+	}) {
+		return "", false
+	}
+	if len(s.Target) > 0 && !slices.ContainsFunc(s.Target, func(glob string) bool { return p.targets(glob, e) }) {
+		return "", false
+	}
+	if s.pattern == nil {
+		return "", true
+	}
+	if p.scannedAt != i {
+		p.scanned, p.scannedAt = p.keywords.scanFolded(e.Target), i
+	}
+	wording, found, err := s.pattern.first(p.scanned)
+	if err != nil {
+		p.err = err
+	}
+	return wording, found
+}
+
+func (p *pass) targets(glob string, e *effect.Effect) bool {
+	switch {
+	case e.Verb.OnPath():
+		return p.trace.MatchPath(glob, e.Target)
+	case e.Verb.OnNetwork():
+		return rules.MatchDomain(glob, e.Target)
+	}
+	return rules.MatchWildcard(glob, e.Target)
+}
+
+// report turns hits into findings, highest first, leaving out those that a
+// more specific one in the same statement covers.
+func (p *pass) report(hits []hit) []Finding {
+	if len(hits) == 0 {
+		return nil
+	}
+	slices.SortStableFunc(hits, func(a, b hit) int { return a.rank - b.rank })
+	type place struct{ rule, span string }
+	covered := map[place]rules.Score{}
+	for _, h := range hits {
+		for _, id := range h.Covers {
+			for _, i := range [...]int{h.effect, h.witness} {
+				if i >= 0 {
+					at := place{id, shortSpan(p.effects[i].Span)}
+					covered[at] = max(covered[at], h.Score)
+				}
+			}
+		}
+	}
+	var findings []Finding
+	start := 0 // of the current rule's findings
+	for i, h := range hits {
+		if i > 0 && hits[i-1].rule != h.rule {
+			start = len(findings)
+		}
+		own := findings[start:]
+		if len(own) == maxPerRule || covered[place{h.ID, shortSpan(p.effects[h.effect].Span)}] >= h.Score {
+			continue
+		}
+		f := Finding{h.Rule, p.subject(h), p.effects[h.effect].Span}
+		if !slices.ContainsFunc(own, func(other Finding) bool { return other.Match == f.Match }) {
+			findings = append(findings, f)
+		}
+	}
+	return findings
+}
+
+// shortSpan identifies a statement without hashing all of a long one.
+func shortSpan(span string) string { return span[:min(len(span), 256)] }
+
+// subject returns the thing that a hit is about.
+func (p *pass) subject(h hit) string {
+	e := &p.effects[h.effect]
+	if h.witness >= 0 {
+		e = &p.effects[h.witness]
+	}
+	switch {
+	case h.wording != "":
+		return h.wording
+	case e.Verb == effect.Run && e.Program != "":
+		return e.Program
+	case e.Verb.OnNetwork() && h.witness < 0:
+		for _, test := range h.match.tags {
+			if entry := p.set.DomainEntry(e.Target, test.anyOf); entry != "" && !test.negated && !strings.Contains(entry, "*") {
+				return entry
+			}
+		}
+	}
+	return strings.ReplaceAll(e.Target, effect.Hole, "…")
+}
