@@ -1,57 +1,53 @@
 package i18n
 
 import (
-	"embed"
 	"io/fs"
-	"sync"
+	"slices"
+	"strings"
 
 	"github.com/oasis-rules/oasis/internal/tomlfile"
 )
 
-//go:embed catalog/*.toml
-var embedded embed.FS
-
-// Entry is a catalog message and the file that defines it.
+// Entry is a catalog message, its "section.name" key and the file that defines it.
 type Entry struct {
+	Key string
 	Text
 	File string
 }
 
-// Catalog maps "section.name" keys to messages.
-type Catalog map[string]Entry
+// Catalog is messages sorted by key.
+type Catalog []Entry
 
 // Builtin returns the catalog inside the binary. Callers must not change it.
-func Builtin() Catalog { return builtin() }
+func Builtin() Catalog { return compiled }
 
-var builtin = sync.OnceValue(func() Catalog {
-	catalog, err := ReadCatalog(embedded)
-	if err != nil {
-		panic(err) // embedded at build time and read by every test
+// Find returns the message for a key, or nil.
+func (c Catalog) Find(key string) *Entry {
+	if i, found := slices.BinarySearchFunc(c, key, func(e Entry, key string) int { return strings.Compare(e.Key, key) }); found {
+		return &c[i]
 	}
-	return catalog
-})
+	return nil
+}
 
-// ReadCatalog reads catalog/*.toml from files.
-func ReadCatalog(files fs.FS) (Catalog, error) {
-	names, err := fs.Glob(files, "catalog/*.toml")
-	if err != nil {
-		return nil, err
-	}
-	catalog := Catalog{}
+// ReadSource reads the catalog from a checkout of OASIS. Those files are its
+// only source: go generate compiles them into the binary.
+func ReadSource(checkout fs.FS) (catalog Catalog, err error) {
+	names, _ := fs.Glob(checkout, "i18n/catalog/*.toml") // the pattern is valid
 	for _, name := range names {
-		data, err := fs.ReadFile(files, name)
+		data, err := fs.ReadFile(checkout, name)
 		if err != nil {
 			return nil, err
 		}
 		var sections map[string]map[string]Text
-		if err := tomlfile.Decode("i18n/"+name, data, &sections); err != nil {
+		if err := tomlfile.Decode(name, data, &sections); err != nil {
 			return nil, err
 		}
 		for section, messages := range sections {
 			for key, text := range messages {
-				catalog[section+"."+key] = Entry{text, "i18n/" + name}
+				catalog = append(catalog, Entry{section + "." + key, text, name})
 			}
 		}
 	}
+	slices.SortFunc(catalog, func(a, b Entry) int { return strings.Compare(a.Key, b.Key) })
 	return catalog, nil
 }

@@ -54,7 +54,11 @@ func (l Lang) Error(err error) string {
 		if e.UnknownKey != "" {
 			return l.T("file.unknown_key", "file", e.File, "line", e.Line, "key", e.UnknownKey)
 		}
-		return l.T("file.invalid", "file", e.File, "line", e.Line, "cause", e.Err)
+		cause := e.Err
+		if _, own := errors.AsType[*Message](cause); !own {
+			cause = Msg("file.syntax", "cause", strings.TrimPrefix(cause.Error(), "toml: "))
+		}
+		return l.T("file.invalid", "file", e.File, "line", e.Line, "cause", cause)
 	case *fs.PathError:
 		return e.Path + ": " + l.Error(e.Err)
 	case interface{ Unwrap() []error }:

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"reflect"
 	"strings"
 
 	"golang.org/x/text/language"
@@ -72,23 +73,41 @@ func (t Text) Stamp() string {
 // T returns the catalog message for key. args are pairs of a placeholder's
 // name and its value; values are inserted as they are, never expanded again.
 func (l Lang) T(key string, args ...any) string {
-	text := builtin()[key].In(l)
-	if text == "" {
+	entry := compiled.Find(key)
+	if entry == nil {
 		return key
 	}
 	if len(args) == 0 {
-		return text
+		return entry.In(l)
 	}
-	pairs := make([]string, 0, len(args))
-	for i := 0; i+1 < len(args); i += 2 {
-		pairs = append(pairs, fmt.Sprintf("{%s}", args[i]), l.value(args[i+1]))
+	before, rest, _ := strings.Cut(entry.In(l), "{")
+	var text strings.Builder
+	text.WriteString(before)
+	for part := range strings.SplitSeq(rest, "{") {
+		name, after, _ := strings.Cut(part, "}")
+		i := 0
+		for i < len(args) && args[i] != any(name) {
+			i += 2
+		}
+		if i+1 < len(args) {
+			text.WriteString(l.value(args[i+1]) + after)
+		} else if rest != "" {
+			text.WriteString("{" + part)
+		}
 	}
-	return strings.NewReplacer(pairs...).Replace(text)
+	return text.String()
 }
 
 func (l Lang) value(v any) string {
 	if err, ok := v.(error); ok {
 		return l.Error(err)
+	}
+	if list := reflect.ValueOf(v); list.Kind() == reflect.Slice {
+		items := make([]string, list.Len())
+		for i := range items {
+			items[i] = fmt.Sprint(list.Index(i))
+		}
+		return strings.Join(items, ", ")
 	}
 	return fmt.Sprint(v)
 }

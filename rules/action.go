@@ -38,6 +38,7 @@ const (
 	RoleData      Role = "data"
 	RoleUpload    Role = "upload"
 	RoleMessage   Role = "message"
+	RoleHeader    Role = "header"
 	RoleRecipient Role = "recipient"
 	RolePackage   Role = "package"
 	RoleLinks     Role = "links"
@@ -51,6 +52,7 @@ const (
 	RoleCodeFile Role = "code-file"
 	RoleArgs     Role = "args"
 	RoleSQL      Role = "sql"
+	RoleSQLFile  Role = "sql-file"
 	RoleOption   Role = "option"
 	RoleGetenv   Role = "getenv"
 	RoleSetenv   Role = "setenv"
@@ -61,8 +63,8 @@ const (
 var Roles = []Role{
 	RoleText, RoleName, RoleGuess, RoleDir, RoleRead, RoleList, RoleSearch, RoleWrite, RoleCreate, RoleAppend, RoleEdit,
 	RoleDelete, RoleMode, RoleChmod, RoleSource, RoleDest, RoleMount, RoleOpen, RolePatch, RoleFetch, RoleHost,
-	RoleData, RoleUpload, RoleMessage, RoleRecipient, RolePackage, RoleLinks, RoleCommand, RoleScript, RoleLine,
-	RoleKeys, RoleHex, RoleCode, RoleCodeFile, RoleArgs, RoleSQL, RoleOption, RoleGetenv, RoleSetenv, RoleJoin,
+	RoleData, RoleUpload, RoleMessage, RoleHeader, RoleRecipient, RolePackage, RoleLinks, RoleCommand, RoleScript, RoleLine,
+	RoleKeys, RoleHex, RoleCode, RoleCodeFile, RoleArgs, RoleSQL, RoleSQLFile, RoleOption, RoleGetenv, RoleSetenv, RoleJoin,
 }
 
 // Action is what a flag, word or parameter means. In a rule file it is written
@@ -102,6 +104,9 @@ func ParseAction(text string) (Action, error) {
 	}
 	return a, nil
 }
+
+// Reads reports whether the role only looks at a path.
+func (r Role) Reads() bool { return r == RoleRead || r == RoleList }
 
 func (r Role) check() error {
 	if !slices.Contains(Roles, r) {

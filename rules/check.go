@@ -13,18 +13,6 @@ import (
 	"github.com/oasis-rules/oasis/internal/effect"
 )
 
-// Check makes the checks on the whole set that loading makes on a user's file.
-func (s *Set) Check() error {
-	f := File{
-		Rules: s.Rules, Paths: s.Paths, Domains: s.Domains, Variables: s.Variables,
-		Programs: s.Programs, Tools: s.Tools, Languages: s.Languages, Profiles: s.Profiles,
-	}
-	if key, err := f.check(); err != nil {
-		return i18n.Msg("ruleset.at_key", "key", key, "cause", err)
-	}
-	return nil
-}
-
 // check returns the first fault in f and the key at fault.
 func (f *File) check() (key string, err error) {
 	if f.Version > FormatVersion {
@@ -73,6 +61,9 @@ func (r *Rule) check() error {
 		return i18n.Msg("ruleset.unknown_value", "value", r.Kind, "known", KindInjection+", "+KindSecret)
 	case r.Kind == KindSecret && r.Match.Pattern == "":
 		return i18n.Msg("ruleset.no_keywords")
+	}
+	if r.MasksOnly() {
+		return r.Match.check()
 	}
 	return errors.Join(r.Score.check(), r.Match.check(), r.From.check(), r.Unless.check())
 }

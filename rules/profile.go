@@ -12,6 +12,8 @@ type Profile struct {
 	Extends string `toml:"extends" json:"extends,omitempty"`
 	// AskAlways makes every execute call ask, even at 0.0.
 	AskAlways bool `toml:"ask_always" json:"ask_always,omitempty"`
+	// NeedsPlan refuses the calls that no approved plan covers.
+	NeedsPlan bool `toml:"needs_plan" json:"needs_plan,omitempty"`
 	// NoShell refuses every tool that runs commands.
 	NoShell bool `toml:"no_shell" json:"no_shell,omitempty"`
 	// NoCredentials refuses calls that touch a secret file or variable.
@@ -34,6 +36,7 @@ type Access struct {
 // over returns p with the settings of base added.
 func (p Profile) over(base Profile) Profile {
 	p.AskAlways = p.AskAlways || base.AskAlways
+	p.NeedsPlan = p.NeedsPlan || base.NeedsPlan
 	p.NoShell = p.NoShell || base.NoShell
 	p.NoCredentials = p.NoCredentials || base.NoCredentials
 	p.GuardSinks = p.GuardSinks || base.GuardSinks
@@ -47,4 +50,13 @@ func (a Access) over(base Access) Access {
 	}
 	a.Deny = append(a.Deny[:len(a.Deny):len(a.Deny)], base.Deny...)
 	return a
+}
+
+// Profile returns the named profile.
+func (s *Set) Profile(name string) (Profile, error) {
+	profile, known := s.Profiles[name]
+	if !known {
+		return profile, i18n.Msg("ruleset.unknown_profile", "name", name, "known", s.ProfileList())
+	}
+	return profile, nil
 }

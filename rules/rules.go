@@ -70,6 +70,9 @@ type Rule struct {
 	Builtin bool   `toml:"-" json:"-"`
 }
 
+// MasksOnly reports whether the rule hides a secret without scoring it.
+func (r *Rule) MasksOnly() bool { return r.Kind == KindSecret && r.Score == 0 }
+
 // Kinds of rule that matter beyond their score.
 const (
 	KindInjection = "injection" // content that matches marks a conversation
@@ -114,7 +117,7 @@ type Program struct {
 	// Stdin is the role of standard input when no argument has that role.
 	Stdin Role `toml:"stdin" json:"stdin,omitempty"`
 	// Prints is the program's output, where that is predictable; ? is unknown text.
-	Prints *string `toml:"prints" json:"prints,omitempty"`
+	Prints string `toml:"prints" json:"prints,omitempty"`
 	// Language names the language that the code roles are in.
 	Language string `toml:"language" json:"language,omitempty"`
 	// Grammar names the Go function that reads an irregular command line.
@@ -138,6 +141,8 @@ type Tool struct {
 	Main string `toml:"main" json:"main,omitempty"`
 	// Params maps space-separated parameter names to an [Action].
 	Params map[string]string `toml:"params" json:"params,omitempty"`
+	// Cosmetic lists the parameters that do not change what a call does.
+	Cosmetic []string `toml:"cosmetic" json:"cosmetic,omitempty"`
 	// Actions maps values of the "action" parameter to a class, tags or both.
 	Actions map[string]string `toml:"actions" json:"actions,omitempty"`
 	// Words maps words in an unknown tool's name to the role of its paths.

@@ -31,16 +31,20 @@ type WordAction struct {
 // Syntax returns the syntax of a program or of a subcommand such as
 // "git push", or nil if no table describes it.
 func (s *Set) Syntax(name string) *Syntax {
-	program, listed := s.Programs[name]
-	if !listed && !s.families()[name] {
+	if known, ok := s.syntaxes.Load(name); ok {
+		return known.(*Syntax) //nolint:forcetypeassert // the cache holds one type
+	}
+	isFamily := s.Programs.hasPrefix(name + " ")
+	if !isFamily && !s.Programs.Has(name) {
 		return nil
 	}
 	return cached(&s.syntaxes, name, func() *Syntax {
+		program := s.Programs.Get(name)
 		if i := strings.LastIndexByte(name, ' '); i > 0 {
 			parent := s.Syntax(name[:i])
 			program.Flags, program.Words = overlay(parent.Flags, program.Flags), overlay(parent.Words, program.Words)
 		}
-		x := &Syntax{Program: program, Name: name, FlagActions: actions(program.Flags), HasSubcommands: s.families()[name]}
+		x := &Syntax{Program: program, Name: name, FlagActions: actions(program.Flags), HasSubcommands: isFamily}
 		x.OperandRoles, _ = ParseOperands(program.Operands)
 		x.BareAction, _ = ParseAction(program.Bare)
 		for _, flag := range slices.Sorted(maps.Keys(x.FlagActions)) {
@@ -54,19 +58,6 @@ func (s *Set) Syntax(name string) *Syntax {
 		}
 		return x
 	})
-}
-
-// indexFamilies finds the names that have subcommands.
-func (s *Set) indexFamilies() map[string]bool {
-	families := map[string]bool{}
-	for name := range s.Programs {
-		for i := range len(name) {
-			if name[i] == ' ' {
-				families[name[:i]] = true
-			}
-		}
-	}
-	return families
 }
 
 // UnknownTool is the name of the entry that describes every unlisted tool.
@@ -83,13 +74,24 @@ type ToolSyntax struct {
 // Tool returns the syntax of the named tool, whatever its letter case.
 func (s *Set) Tool(name string) *ToolSyntax {
 	name = strings.ToLower(name)
-	if _, known := s.Tools[name]; !known {
+	if !s.Tools.Has(name) {
 		name = UnknownTool
 	}
 	return cached(&s.tools, name, func() *ToolSyntax {
-		tool := s.Tools[name]
+		tool := s.Tools.Get(name)
 		return &ToolSyntax{tool, name != UnknownTool, actions(tool.Params), actions(tool.Words)}
 	})
+}
+
+var separators = strings.NewReplacer("_", "", "-", "")
+
+// Param returns the meaning of a parameter.
+func (t *ToolSyntax) Param(name string) (Action, bool) {
+	if !t.Known {
+		name = strings.ToLower(separators.Replace(name))
+	}
+	action, listed := t.ParamActions[name]
+	return action, listed
 }
 
 // Treatment returns the class and tags of a call with the given action.
@@ -119,7 +121,7 @@ func parseToolAction(text string) (class Class, tags effect.Tags) {
 
 // Calls returns the notable calls of a language by name.
 func (s *Set) Calls(language string) map[string]Action {
-	return cached(&s.calls, language, func() map[string]Action { return actions(s.Languages[language].Calls) })
+	return cached(&s.calls, language, func() map[string]Action { return actions(s.Languages.Get(language).Calls) })
 }
 
 // actions parses a table that has already been checked.

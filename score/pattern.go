@@ -152,7 +152,7 @@ func (s *Scorer) Mask(text string) string {
 			secrets = append(secrets, [2]int{from, to})
 			return true
 		}); err != nil {
-			return hidden
+			return Hidden
 		}
 	}
 	slices.SortFunc(secrets, func(a, b [2]int) int { return a[0] - b[0] })
@@ -163,14 +163,15 @@ func (s *Scorer) Mask(text string) string {
 			if secret[1]-from >= 20 {
 				from += 4
 			}
-			masked.WriteString(text[done:from] + hidden)
+			masked.WriteString(text[done:from] + Hidden)
 		}
 		done = max(done, secret[1])
 	}
 	return masked.String() + text[done:]
 }
 
-const hidden = "****"
+// Hidden stands in the place of a secret.
+const Hidden = "****"
 
 func isTokenByte(b byte) bool {
 	return b >= '0' && b <= '9' || b|0x20 >= 'a' && b|0x20 <= 'z' || b == '_' || b == '-'

@@ -52,14 +52,16 @@ type Finding struct {
 
 // Result is what a call would do and how risky that is.
 type Result struct {
-	Tool     string // the tool that was scored, once wrappers are removed
-	Params   map[string]any
-	Class    rules.Class
-	Tags     effect.Tags // of the tool and its action
-	Known    bool        // the tool is in the ruleset's table
-	Score    rules.Score // of the highest finding
-	Findings []Finding   // highest first
-	Effects  []effect.Effect
+	Tool   string // the tool that was scored, once wrappers are removed
+	Params map[string]any
+	Class  rules.Class
+	Tags   effect.Tags // of the tool and its action
+	Known  bool        // the tool is in the ruleset's table
+	// OnlyReads is set for an unlisted tool whose name says that it reads.
+	OnlyReads bool
+	Score     rules.Score // of the highest finding
+	Findings  []Finding   // highest first
+	Effects   []effect.Effect
 	// UsedDisk is set if what is on disk shaped the effects.
 	UsedDisk bool
 
@@ -69,6 +71,9 @@ type Result struct {
 // MatchPath reports whether an effect's target matches a glob written as in a
 // path list, which may start with ~ or $WORKSPACE.
 func (r *Result) MatchPath(glob, target string) bool { return r.trace.MatchPath(glob, target) }
+
+// Resolve returns the path that name leads to from dir, with ~ and links followed.
+func (r *Result) Resolve(dir, name string) string { return r.trace.Resolve(dir, name) }
 
 // Scorer scores calls. It is safe for concurrent use.
 type Scorer struct {
@@ -91,6 +96,7 @@ func (s *Scorer) Call(call Call) (result Result, err error) {
 	t := s.trace(cmp.Or(call.Workspace, call.Dir), call.OwnChats)
 	result.Tool, result.Params = tools.Unwrap(s.set, call.Tool, call.Params)
 	result.Known = s.set.Tool(result.Tool).Known
+	result.OnlyReads = tools.NameRole(s.set, result.Tool).Reads()
 	result.Class, result.Tags = tools.Trace(t, path.Clean(call.Dir), result.Tool, result.Params)
 	err = s.finish(t, &result)
 	return result, err

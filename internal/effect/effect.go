@@ -45,8 +45,40 @@ type Effect struct {
 	From    []int  // indexes of earlier effects whose data reaches this one
 }
 
+// Changes reports whether the effect writes or deletes a file.
+func (e *Effect) Changes() bool {
+	return (e.Verb == Write || e.Verb == Delete) && !e.Tags.Has(Harmless)
+}
+
+// Leaves reports whether the effect reaches another machine, other than by a reply.
+func (e *Effect) Leaves() bool { return e.Verb.OnNetwork() && e.Tags.Has(External) }
+
+// Executes reports whether the effect runs code.
+func (e *Effect) Executes() bool { return e.Verb == Eval && !e.Tags.Has(SQL) }
+
+// TakesSecret reports whether the effect obtains a secret's content.
+func (e *Effect) TakesSecret() bool {
+	if e.Verb == Run {
+		return e.Tags.Has(RevealsSecret)
+	}
+	return (e.Verb == Read || e.Verb == Getenv) && (e.Tags.Has(Secret) || e.Tags.Has(Whole)) && !e.Tags.Has(NamesOnly)
+}
+
+// Any reports whether one of the effects passes the test.
+func Any(effects []Effect, test func(*Effect) bool) bool {
+	for i := range effects {
+		if test(&effects[i]) {
+			return true
+		}
+	}
+	return false
+}
+
 // Tags is a small set of labels. It is never changed in place.
 type Tags []string
+
+// HasAny reports whether one of tags is in the set.
+func (t Tags) HasAny(tags ...string) bool { return slices.ContainsFunc(tags, t.Has) }
 
 // Has reports whether tag is in the set.
 func (t Tags) Has(tag string) bool { return slices.Contains(t, tag) }

@@ -19,6 +19,9 @@ const (
 	Memory        = "memory"
 	Private       = "private"
 	Instructions  = "instructions"
+	Notes         = "notes"
+	RevealsSecret = "reveals-secret"
+	HostConfig    = "host-config"
 
 	// How a path is touched.
 	Recursive   = "recursive"
@@ -33,12 +36,13 @@ const (
 	Guessed     = "guessed" // the argument of a program or tool that no table describes
 
 	// Network.
-	Loopback = "loopback"
-	External = "external"
-	Socket   = "socket"
-	Reply    = "reply"    // sent to the owner or the current chat
-	Outgoing = "outgoing" // text that leaves the machine
-	Remote   = "remote"   // happens on another machine or in a container
+	Loopback  = "loopback"
+	External  = "external"
+	Socket    = "socket"
+	Publishes = "publishes"
+	Reply     = "reply"    // sent to the owner or the current chat
+	Outgoing  = "outgoing" // text that leaves the machine
+	Remote    = "remote"   // happens on another machine or in a container
 
 	// Code and context.
 	Stdin     = "stdin" // code read from standard input
@@ -49,5 +53,14 @@ const (
 	OverLimit = "over-limit"
 	FromURL   = "from-url"
 	Whole     = "whole-environment"
-	Shell     = "shell" // on a tool's run effect: it executes commands
+)
+
+// Tags of tools, which decisions test. rules/builtin/tools.toml explains them.
+const (
+	Shell        = "shell"
+	Web          = "web"
+	Housekeeping = "housekeeping"
+	OwnerOnly    = "owner-only"
+	Delegates    = "delegates"
+	Container    = "container"
 )

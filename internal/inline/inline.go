@@ -41,7 +41,7 @@ type scanner struct {
 // Scan hands each listed call to perform, which returns the call's result.
 func Scan(t *trace.Trace, at trace.Site, language string, code effect.Value, perform func(Call) effect.Value) {
 	s := scanner{
-		lexer: lexer{language: t.Rules.Languages[language], code: code.Text}, t: t, site: at, origin: code.From,
+		lexer: lexer{language: t.Rules.Languages.Get(language), code: code.Text}, t: t, site: at, origin: code.From,
 		calls: t.Rules.Calls(language), perform: perform, names: map[string][]effect.Value{}, aliases: map[string]string{},
 	}
 	for s.advance(); s.token.kind != end && !t.Refused(); {

@@ -43,14 +43,17 @@ func (c *Call) start(out effect.Value) effect.Value {
 	if code := c.values(rules.RoleCode); len(code) > 0 {
 		results = append(results, c.code(effect.Join(code, "\n"), false, stdin))
 	}
+	if sql := c.values(rules.RoleSQL); len(sql) > 0 {
+		results = append(results, c.query(effect.Join(sql, "\n")))
+	}
 	for _, u := range c.Uses {
 		switch u.Role {
 		case rules.RoleScript:
 			results = append(results, c.script(u.Value, stdin))
 		case rules.RoleCodeFile:
 			results = append(results, c.codeFile(u.Value))
-		case rules.RoleSQL:
-			results = append(results, c.query(u.Value))
+		case rules.RoleSQLFile:
+			results = append(results, c.query(c.read(u.Value)))
 		case rules.RoleOption:
 			c.option(u.Value)
 		}

@@ -29,7 +29,7 @@ func (c *Call) inline(code effect.Value, whole bool, stdin effect.Value) effect.
 			t.Add(c.Site, effect.Opaque, c.Site.Span, code.From)
 		}
 	}
-	if _, known := t.Rules.Languages[c.Language]; known && t.Spend(c.Site, len(code.Text)) {
+	if t.Rules.Languages.Has(c.Language) && t.Spend(c.Site, len(code.Text)) {
 		host := *c
 		host.Stdin, host.Site = stdin, c.inner()
 		s := snippet{Call: &host, whole: whole || c.Tags.Has("whole-program")}
@@ -145,7 +145,7 @@ func (s *snippet) command(c *Call, args []effect.Value) {
 
 // open reads open(path, mode) and Perl's open(handle, mode, path) and open(handle, ">path").
 func (s *snippet) open(c *Call, args []effect.Value) {
-	if s.Trace.Rules.Languages[s.Language].BareCalls && len(args) > 1 && args[0].Text == effect.Hole {
+	if s.Trace.Rules.Languages.Get(s.Language).BareCalls && len(args) > 1 && args[0].Text == effect.Hole {
 		text := effect.Join(args[1:], "")
 		name := strings.TrimLeft(text.Text, "<>+ ")
 		mode := strings.NewReplacer(">>", "a", ">", "w").Replace(text.Text[:len(text.Text)-len(name)])

@@ -43,10 +43,8 @@ func (c *Call) perform(compute func(inputs []effect.Value) effect.Value) effect.
 		computed := compute(inputs)
 		computed.From = out.From
 		out = computed
-	case c.syntax != nil && c.syntax.Prints != nil:
-		if out.Text = strings.ReplaceAll(*c.syntax.Prints, "?", effect.Hole); out.Text == "" {
-			out.From = nil
-		}
+	case c.syntax != nil && c.syntax.Prints != "":
+		out.Text = strings.ReplaceAll(c.syntax.Prints, "?", effect.Hole)
 	}
 	if !c.Tags.Has(effect.DryRun) {
 		c.outputs(out)
@@ -86,8 +84,12 @@ func (c *Call) input(u *Use) effect.Value {
 		if name, ok := dataFile(v.Text); ok {
 			return c.read(v.WithText(name))
 		}
-	case rules.RoleMessage:
+	case rules.RoleMessage, rules.RoleHeader:
 		t.Add(c.Site, effect.Text, v.Text, nil, effect.Outgoing)
+		if name, ok := strings.CutPrefix(v.Text, "@"); ok && u.Role == rules.RoleHeader {
+			c.Tags = c.Tags.With(tagSends)
+			return c.read(v.WithText(name))
+		}
 	case rules.RoleGetenv:
 		if known, ok := c.Shell.Getenv(v.Text); ok {
 			return known

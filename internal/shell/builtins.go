@@ -46,6 +46,9 @@ func (s *Shell) builtin(words []effect.Value) (out effect.Value, ok bool) {
 		if len(args) == 0 {
 			return s.t.Getenv(s.site, "*"), true
 		}
+		if hasFlag(args, "e") {
+			s.set(errexit, effect.Value{})
+		}
 		if rest := operands(args); len(rest) > 0 && !hasFlag(args, "o") && !strings.HasPrefix(rest[0].Text, "+") {
 			s.set("@", rest...)
 		}
@@ -118,7 +121,7 @@ func (s *Shell) cd(args []effect.Value) {
 		s.set(cwd, dir)
 	}
 	// A cd that is seen to fail leaves later commands where they were, unless they depend on it.
-	if s.checked == 0 && dir.Known() && !args[0].Glob && !s.t.IsFolder(s.site, dir.Text) && s.t.OnDisk(s.site, old.Text) {
+	if _, exits := s.lookup(errexit); !exits && s.checked == 0 && dir.Known() && !args[0].Glob && !s.t.IsFolder(s.site, dir.Text) && s.t.OnDisk(s.site, old.Text) {
 		s.t.UsedDisk = true
 		s.maybe(move)
 		return

@@ -11,6 +11,8 @@ import (
 const (
 	// cwd is the variable that holds the real current folder; $PWD can be set freely.
 	cwd = "."
+	// errexit is the variable that stands for `set -e`.
+	errexit = "set -e"
 	// maxVariants bounds the ways in which one command is tried.
 	maxVariants = 16
 	// holdsCommand tags the variables whose value other programs run.

@@ -4,6 +4,7 @@
 package tools
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -50,7 +51,7 @@ func Trace(t *trace.Trace, dir, name string, params map[string]any) (rules.Class
 	tool := t.Rules.Tool(name)
 	action, _ := params["action"].(string)
 	class, tags := tool.Treatment(action)
-	r := reader{tool: tool, other: t.Rules.Tool(rules.UnknownTool), pathRole: pathRole(t.Rules, name), Call: programs.Call{
+	r := reader{tool: tool, other: t.Rules.Tool(rules.UnknownTool), pathRole: cmp.Or(NameRole(t.Rules, name), rules.RoleRead), Call: programs.Call{
 		Trace: t, Shell: shell.New(t), Tags: tags, Language: tool.Language,
 		Site: trace.Site{Program: name, Dir: dir, Span: name},
 		Line: effect.Literal(strings.TrimSpace(name + " " + action)),
@@ -58,6 +59,10 @@ func Trace(t *trace.Trace, dir, name string, params map[string]any) (rules.Class
 	r.walk("", rules.Action{}, params, tool.Known)
 	if t.Refused() {
 		return class, tags
+	}
+	// A search that names no path searches the current folder.
+	if tags.Has(effect.Recursive) && !slices.ContainsFunc(r.Uses, func(u programs.Use) bool { return u.Role == rules.RoleRead }) {
+		r.Uses = append(r.Uses, programs.Use{Role: rules.RoleRead, Value: effect.Literal(".")})
 	}
 	r.Perform()
 	return class, r.Tags
@@ -70,26 +75,30 @@ type reader struct {
 	size        int
 }
 
-// pathRole guesses from an unknown tool's name what it does to its paths.
-func pathRole(set *rules.Set, name string) rules.Role {
-	if set.Tool(name).Known {
-		return rules.RoleRead
+// NameRole guesses from an unlisted tool's name what it does to its paths. It
+// returns "" if the name does not say.
+func NameRole(set *rules.Set, name string) (role rules.Role) {
+	tool := set.Tool(name)
+	if tool.Known {
+		return ""
 	}
 	var spaced strings.Builder
+	previous := ' '
 	for _, r := range name[strings.LastIndex(name, "__")+1:] {
-		if !unicode.IsLower(r) {
+		if !unicode.IsLetter(r) || unicode.IsUpper(r) && unicode.IsLower(previous) {
 			spaced.WriteByte(' ')
 		}
-		if unicode.IsLetter(r) {
+		if previous = r; unicode.IsLetter(r) {
 			spaced.WriteRune(unicode.ToLower(r))
 		}
 	}
 	for word := range strings.FieldsSeq(spaced.String()) {
-		if action, ok := set.Tool(name).WordActions[word]; ok {
-			return action.Role
+		// In get_and_delete the second word is the one that matters.
+		if action, ok := tool.WordActions[word]; ok && (role == "" || role.Reads()) {
+			role = action.Role
 		}
 	}
-	return rules.RoleRead
+	return role
 }
 
 // walk visits every value. A value takes the meaning of the nearest key that has one.
@@ -125,10 +134,11 @@ func (r *reader) walk(key string, action rules.Action, value any, known bool) {
 				r.text(name, action, name+"="+text)
 				continue
 			}
-			own, listed := r.tool.ParamActions[name]
+			tool := r.tool
 			if !known {
-				own, listed = r.other.ParamActions[strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(name))]
+				tool = r.other
 			}
+			own, listed := tool.Param(name)
 			if !listed {
 				if own = action; !known && action.Role == "" {
 					own.Role = rules.RoleGuess
@@ -151,10 +161,11 @@ func (r *reader) text(key string, action rules.Action, text string) {
 		return
 	}
 	t.Earn(len(text))
-	t.Add(trace.Site{Program: r.Site.Program, Span: text}, effect.Text, text, nil)
+	added := t.Add(trace.Site{Program: r.Site.Program, Span: text}, effect.Text, text, nil)
 	role := action.Role
 	switch role {
 	case "", rules.RoleText:
+		r.Line.From = t.Gather(r.Site, append(r.Line.From, added))
 		return
 	case rules.RoleGuess:
 		var nested map[string]any

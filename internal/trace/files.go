@@ -72,6 +72,10 @@ func (t *Trace) Write(at Site, name, content effect.Value, tags ...string) {
 		kind = kind.With(effect.Exists)
 		t.UsedDisk = t.UsedDisk || kind.Has(effect.Outside)
 	}
+	if kind.Has(effect.HostConfig) {
+		// Rules may ask what is written here.
+		content.From = append(slices.Clip(content.From), t.Add(at, effect.Text, content.Text, nil))
+	}
 	old, known := t.files[target]
 	write := t.Add(at, effect.Write, target, append(slices.Clip(content.From), old.From...), kind...)
 	if kind.Has(effect.Permissions) || kind.Has(effect.NamesOnly) || target == "/dev/null" {

@@ -42,6 +42,11 @@ func (t *Trace) ExpandHome(name string) string {
 	return name
 }
 
+// Resolve returns the path that a tool's argument leads to.
+func (t *Trace) Resolve(dir, name string) string {
+	return t.resolve(Site{Dir: dir}, t.ExpandHome(name), true)
+}
+
 // resolve follows the links in name, both those on disk and those that the
 // call made. The last part is followed only if follow is set.
 func (t *Trace) resolve(at Site, name string, follow bool) string {

@@ -1,0 +1,88 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"os"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/oasis-rules/oasis/gate"
+	"github.com/oasis-rules/oasis/i18n"
+	"github.com/oasis-rules/oasis/internal/wire"
+)
+
+type batchRequest struct {
+	ID     jsontext.Value `json:"id"`
+	Tool   string         `json:"tool"`
+	Params map[string]any `json:"params"`
+	Text   *string        `json:"text"`
+	Cwd    string         `json:"cwd"`
+	Agent  string         `json:"agent"`
+	Trust  string         `json:"trust"`
+}
+
+type batchAnswer struct {
+	ID jsontext.Value `json:"id"`
+	gate.Decision
+}
+
+// batch answers each line of input with one line. If the gate did not open,
+// every answer is that fault, so a co-process never waits in vain.
+func (a *app) batch(g *gate.Gate, broken error, defaults callFlags) (status error) {
+	if defaults.cwd == "" {
+		defaults.cwd, _ = os.Getwd() // on failure each call reports it
+	}
+	status = broken
+	in, out := bufio.NewReaderSize(a.text(), 1<<16), bufio.NewWriterSize(a.out, 1<<16)
+	for {
+		// Answers wait only while a further whole line is already here.
+		if ahead, _ := in.Peek(in.Buffered()); bytes.IndexByte(ahead, '\n') < 0 {
+			if err := out.Flush(); err != nil {
+				return err
+			}
+		}
+		line, err := wire.ReadLine(in, wire.MaxMessage)
+		switch {
+		case errors.Is(err, io.EOF):
+			return status
+		case err != nil && !errors.Is(err, wire.ErrTooLarge):
+			return err
+		case err == nil && len(bytes.TrimSpace(line)) == 0:
+			continue
+		}
+		var answer batchAnswer
+		if err = cmp.Or(err, broken); err == nil {
+			answer, err = judgeLine(g, line, &defaults)
+		}
+		if err != nil {
+			answer = batchAnswer{wire.ID(line), gate.Fault(a.lang, err)}
+		}
+		if answer.Error != "" {
+			status = cmp.Or[error](status, exitError)
+		}
+		if err := wire.Write(out, &answer); err != nil {
+			return err
+		}
+	}
+}
+
+func judgeLine(g *gate.Gate, line []byte, defaults *callFlags) (batchAnswer, error) {
+	var r batchRequest
+	if err := wire.Decode(line, &r); err != nil {
+		return batchAnswer{}, err
+	}
+	switch {
+	case r.Text != nil && r.Params == nil:
+		return batchAnswer{r.ID, g.CheckText(*r.Text)}, nil
+	case r.Text != nil || r.Params == nil && r.Tool == "":
+		return batchAnswer{}, i18n.Msg("check.bad_line")
+	}
+	return batchAnswer{r.ID, g.Check(gate.Call{
+		Tool: cmp.Or(r.Tool, defaults.tool), Params: r.Params, Dir: cmp.Or(r.Cwd, defaults.cwd),
+		Agent: cmp.Or(r.Agent, defaults.agent), Trust: gate.Trust(cmp.Or(r.Trust, defaults.trust)),
+	})}, nil
+}

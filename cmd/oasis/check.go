@@ -1,0 +1,153 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/oasis-rules/oasis/gate"
+	"github.com/oasis-rules/oasis/i18n"
+	"github.com/oasis-rules/oasis/internal/wire"
+	"github.com/oasis-rules/oasis/score"
+)
+
+// callFlags describes one call on the command line.
+type callFlags struct{ tool, params, agent, cwd, trust string }
+
+func (a *app) addCallFlags(cmd *cobra.Command, f *callFlags) {
+	cmd.Flags().StringVar(&f.tool, "tool", "exec", a.t("flag.tool"))
+	cmd.Flags().StringVar(&f.params, "params", "", a.t("flag.params"))
+	cmd.Flags().StringVar(&f.agent, "agent", "", a.t("flag.call_agent"))
+	cmd.Flags().StringVar(&f.cwd, "cwd", "", a.t("flag.cwd"))
+}
+
+// call builds the call. An argument fills the tool's main parameter.
+func (f *callFlags) call(g *gate.Gate, args []string) (gate.Call, error) {
+	call := gate.Call{Tool: f.tool, Agent: f.agent, Dir: f.cwd, Trust: gate.Trust(f.trust), Params: map[string]any{}}
+	if f.params != "" {
+		if err := wire.Decode([]byte(f.params), &call.Params); err != nil || call.Params == nil {
+			return call, i18n.Msg("check.bad_params")
+		}
+	}
+	if len(args) > 0 {
+		call.Params[cmp.Or(g.Rules().Tool(f.tool).Main, "input")] = args[0]
+	}
+	if f.params == "" && (len(args) == 0 || strings.TrimSpace(args[0]) == "") {
+		return call, i18n.Msg("check.nothing")
+	}
+	return call, nil
+}
+
+func (a *app) checkCommand() *cobra.Command {
+	var (
+		f                        callFlags
+		profile                  string
+		text, asJSON, batch, ask bool
+	)
+	cmd := a.command("check ['COMMAND']", "help.check", optionalArg, func(args []string) error {
+		fromStdin := len(args) == 0 && f.params == ""
+		if batch && (ask || text || !fromStdin) || ask && (fromStdin || text) || text && f.params != "" {
+			return i18n.Msg("check.conflict")
+		}
+		g, err := a.gate(gate.Options{Profile: profile})
+		if batch {
+			return a.batch(g, err, f)
+		}
+		if err == nil && fromStdin {
+			args, err = a.readArgument()
+		}
+		var d gate.Decision
+		if err == nil {
+			d, err = decide(g, &f, args, text)
+		}
+		if err != nil {
+			if asJSON {
+				_ = wire.Write(a.out, gate.Fault(a.lang, err)) // the error is what matters
+			}
+			return err
+		}
+		return a.report(&d, asJSON, ask)
+	})
+	a.addCallFlags(cmd, &f)
+	flags := cmd.Flags()
+	flags.StringVar(&f.trust, "trust", "", a.t("flag.trust"))
+	flags.StringVar(&profile, "profile", "", a.t("flag.check_profile"))
+	flags.BoolVar(&text, "text", false, a.t("flag.text"))
+	flags.BoolVar(&asJSON, "json", false, a.t("flag.json"))
+	flags.BoolVar(&batch, "batch", false, a.t("flag.batch"))
+	flags.BoolVar(&ask, "ask", false, a.t("flag.ask"))
+	return cmd
+}
+
+// text returns standard input as UTF-8, whatever byte-order mark it has.
+func (a *app) text() io.Reader { return transform.NewReader(a.in, unicode.BOMOverride(transform.Nop)) }
+
+func (a *app) readArgument() ([]string, error) {
+	if isTerminal(a.in) {
+		return nil, i18n.Msg("check.nothing")
+	}
+	// Twice the limit leaves the scorer something to refuse once line ends are gone.
+	data, err := io.ReadAll(io.LimitReader(a.text(), 2*score.MaxParams+4))
+	return []string{strings.TrimSuffix(strings.ReplaceAll(string(data), "\r\n", "\n"), "\n")}, err
+}
+
+func decide(g *gate.Gate, f *callFlags, args []string, isText bool) (gate.Decision, error) {
+	if isText {
+		return g.CheckText(args[0]), nil
+	}
+	call, err := f.call(g, args)
+	if err != nil {
+		return gate.Decision{}, err
+	}
+	return g.Check(call), nil
+}
+
+func (a *app) report(d *gate.Decision, asJSON, ask bool) error {
+	switch {
+	case asJSON:
+		if err := wire.Write(a.out, d); err != nil {
+			return err
+		}
+	case d.Error != "":
+		fmt.Fprintln(a.err, "OASIS: "+d.Error)
+	default:
+		fmt.Fprintln(a.out, d.View.Text(a.style()))
+	}
+	switch {
+	case d.Error != "":
+		return exitError
+	case d.Verdict == gate.Block:
+		return exitBlocked
+	case d.Verdict == gate.Allow || ask && a.approved(asJSON):
+		return nil
+	}
+	return exitAsk
+}
+
+// approved reads replies until one is clear. The end of input declines.
+func (a *app) approved(asJSON bool) bool {
+	out := a.out
+	if asJSON {
+		out = a.err
+	}
+	for replies := bufio.NewScanner(a.text()); replies.Scan(); {
+		switch i18n.ParseReply(replies.Text()) {
+		case i18n.Approve:
+			fmt.Fprintln(out, a.t("prompt.approved"))
+			return true
+		case i18n.Decline:
+			fmt.Fprintln(out, a.t("prompt.declined"))
+			return false
+		case i18n.Unclear:
+			fmt.Fprintln(out, a.t("prompt.unclear"), a.t("prompt.answer"))
+		}
+	}
+	fmt.Fprintln(out, a.t("prompt.declined"))
+	return false
+}

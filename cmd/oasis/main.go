@@ -1,0 +1,141 @@
+// Command oasis scores an AI agent's tool calls, writes the same rules as text
+// for the agent to read, and installs both into the agent's host.
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/oasis-rules/oasis/gate"
+	"github.com/oasis-rules/oasis/i18n"
+	"github.com/oasis-rules/oasis/internal/config"
+	"github.com/oasis-rules/oasis/render"
+)
+
+// exit is an error that only sets the exit status: its cause has been shown.
+type exit int
+
+const (
+	exitAsk     exit = 1 // also: a check that found faults
+	exitBlocked exit = 2
+	exitError   exit = 3
+)
+
+func (e exit) Error() string { return "exit status " + strconv.Itoa(int(e)) }
+
+// app is what every command needs.
+type app struct {
+	in       io.Reader
+	out, err io.Writer
+	lang     i18n.Lang
+	// langFlag and homeFlag are read before parsing, which needs the language.
+	langFlag, homeFlag string
+}
+
+func main() { os.Exit(run(os.Args[1:])) }
+
+func run(args []string) int {
+	a := &app{in: os.Stdin, out: os.Stdout, err: os.Stderr, langFlag: flagValue(args, "--lang"), homeFlag: flagValue(args, "--home")}
+	settings := &config.Config{}
+	if home, err := config.Home(a.homeFlag); err == nil {
+		loaded, _ := config.Load(home) // reported by the command that needs it
+		settings = cmp.Or(loaded, settings)
+	}
+	a.lang = settings.Language(a.langFlag)
+
+	root := a.root()
+	root.SetArgs(args)
+	cmd, err := root.ExecuteC()
+	if err == nil {
+		return 0
+	}
+	if status, ok := errors.AsType[exit](err); ok {
+		return int(status)
+	}
+	fmt.Fprintln(a.err, "OASIS: "+a.lang.Error(err))
+	if cmd.Name() == "hook" {
+		return int(exitBlocked) // hosts carry on after any other status
+	}
+	return int(exitError)
+}
+
+func flagValue(args []string, name string) (value string) {
+	for i, arg := range args {
+		if arg == "--" {
+			break
+		}
+		if joined, ok := strings.CutPrefix(arg, name+"="); ok {
+			value = joined
+		} else if arg == name && i+1 < len(args) {
+			value = args[i+1]
+		}
+	}
+	return value
+}
+
+func (a *app) root() *cobra.Command {
+	root := a.command("oasis", "help.oasis", noArgs, nil)
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.PersistentFlags().String("lang", "", a.t("flag.lang"))
+	root.PersistentFlags().String("home", "", a.t("flag.home"))
+	root.PersistentFlags().BoolP("help", "h", false, a.t("flag.help"))
+	showVersion := root.Flags().Bool("version", false, a.t("flag.version"))
+	root.RunE = func(cmd *cobra.Command, _ []string) error {
+		if *showVersion {
+			return a.version()
+		}
+		return cmd.Help()
+	}
+	root.PersistentPreRunE = func(*cobra.Command, []string) error {
+		if _, ok := i18n.Parse(a.langFlag); a.langFlag != "" && !ok {
+			return i18n.Msg("ruleset.unknown_value", "value", a.langFlag, "known", i18n.Langs)
+		}
+		return nil
+	}
+	cobra.EnableCommandSorting = false
+	root.AddCommand(
+		a.checkCommand(), a.renderCommand(), a.rulesCommand(),
+	)
+	a.translate(root)
+	return root
+}
+
+func (a *app) t(key string, args ...any) string { return a.lang.T(key, args...) }
+
+// say prints a message, wrapped to the terminal.
+func (a *app) say(key string, args ...any) { a.print("", a.t(key, args...)) }
+
+func (a *app) print(lead, text string) {
+	for line := range strings.SplitSeq(text, "\n") {
+		fmt.Fprintln(a.out, render.Wrap(lead, line, a.style().Columns))
+		lead = strings.Repeat(" ", render.Width(lead))
+	}
+}
+
+func (a *app) table(rows [][]string) { fmt.Fprint(a.out, render.Table(rows, a.style().Columns)) }
+
+func (a *app) gate(o gate.Options) (*gate.Gate, error) {
+	o.Home, o.Lang = a.homeFlag, string(a.lang)
+	return gate.Open(o)
+}
+
+func (a *app) style() render.Style {
+	if !isTerminal(a.out) {
+		return render.Style{}
+	}
+	columns, _, _ := term.GetSize(int(os.Stdout.Fd())) // 0 turns wrapping off
+	return render.Style{Color: os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb", Columns: columns}
+}
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}

@@ -1,0 +1,132 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/spf13/cobra"
+
+	"github.com/oasis-rules/oasis/gate"
+	"github.com/oasis-rules/oasis/i18n"
+	"github.com/oasis-rules/oasis/internal/config"
+	"github.com/oasis-rules/oasis/internal/lint"
+	"github.com/oasis-rules/oasis/internal/wire"
+	"github.com/oasis-rules/oasis/render"
+	"github.com/oasis-rules/oasis/rules"
+)
+
+func (a *app) renderCommand() *cobra.Command {
+	var (
+		short          bool
+		profile, agent string
+	)
+	cmd := a.command("render", "help.render", noArgs, func([]string) error {
+		g, err := a.gate(gate.Options{Profile: profile})
+		if err != nil {
+			return err
+		}
+		o := render.Options{Lang: a.lang, Profile: g.Rules().Profiles[g.Profile(agent)]}
+		o.Enforced = o.Profile.NeedsPlan // plans exist only where the plugin runs
+		if short {
+			_, err = fmt.Fprint(a.out, render.Short(g.Rules(), o))
+		} else {
+			_, err = fmt.Fprint(a.out, render.Document(g.Rules(), o))
+		}
+		return err
+	})
+	cmd.Flags().BoolVar(&short, "short", false, a.t("flag.short"))
+	cmd.Flags().StringVar(&profile, "profile", "", a.t("flag.check_profile"))
+	cmd.Flags().StringVar(&agent, "agent", "", a.t("flag.call_agent"))
+	return cmd
+}
+
+func (a *app) rulesCommand() *cobra.Command {
+	var asJSON bool
+	list := a.command("list", "help.rules_list", noArgs, func([]string) error {
+		g, err := a.gate(gate.Options{})
+		if err != nil {
+			return err
+		}
+		if asJSON {
+			return wire.Write(a.out, g.Rules().Rules)
+		}
+		var rows [][]string
+		for _, r := range g.Rules().Rules {
+			rows = append(rows, []string{r.Score.String(), r.ID, render.Escape(r.Text.In(a.lang))})
+		}
+		a.table(rows)
+		return nil
+	})
+	show := a.command("show ID", "help.rules_show", oneArg, func(args []string) error {
+		g, err := a.gate(gate.Options{})
+		if err != nil {
+			return err
+		}
+		r := g.Rules().Rule(args[0])
+		if r == nil {
+			return i18n.Msg("ruleset.unknown_rule", "id", args[0])
+		}
+		if asJSON {
+			return wire.Write(a.out, r)
+		}
+		return a.showRule(r, filepath.Join(g.Home(), "rules.d"))
+	})
+	list.Flags().BoolVar(&asJSON, "json", false, a.t("flag.json"))
+	show.Flags().BoolVar(&asJSON, "json", false, a.t("flag.json"))
+	cmd := a.command("rules", "help.rules", noArgs, nil)
+	cmd.AddCommand(list, show, a.command("lint [DIR]", "help.rules_lint", optionalArg, a.lint))
+	return cmd
+}
+
+func (a *app) showRule(r *rules.Rule, dir string) error {
+	rows := [][]string{
+		{r.ID, render.Escape(r.Text.In(a.lang))},
+		{a.t("prompt.risk"), render.Level(a.lang, r.Score)},
+		{a.t("doc.column_advice"), render.Escape(r.Advice.In(a.lang))},
+		{a.t("show.file"), r.File},
+	}
+	for i, selector := range []*rules.Selector{&r.Match, r.From, r.Unless} {
+		if selector != nil {
+			text, err := toml.Marshal(selector)
+			if err != nil {
+				return err
+			}
+			rows = append(rows, []string{[]string{"match", "from", "unless"}[i], strings.Join(strings.Fields(string(text)), " ")})
+		}
+	}
+	for _, hit := range r.Hits {
+		rows = append(rows, []string{a.t("show.hit"), render.Escape(hit)})
+	}
+	for _, miss := range r.Misses {
+		rows = append(rows, []string{a.t("show.miss"), render.Escape(miss)})
+	}
+	a.table(rows)
+	fmt.Fprintln(a.out)
+	a.say("show.override", "file", filepath.Join(dir, "local.toml"))
+	fmt.Fprintf(a.out, "  [override.%q]\n  score = 0.3\n", r.ID)
+	return nil
+}
+
+func (a *app) lint(args []string) error {
+	home, err := config.Home(a.homeFlag)
+	if err != nil {
+		return err
+	}
+	problems := lint.Run(append(args, filepath.Join(home, "rules.d"))[0], len(args) > 0)
+	failures := 0
+	for _, p := range problems {
+		lead := "! "
+		if !p.Warning {
+			lead, failures = "✗ ", failures+1
+		}
+		a.print(lead, p.In(a.lang))
+	}
+	if failures > 0 {
+		a.say("lint.failed", "count", failures)
+		return exitAsk
+	}
+	a.say("lint.passed")
+	return nil
+}

@@ -1,0 +1,75 @@
+package lint
+
+import (
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
+
+	"github.com/oasis-rules/oasis/i18n"
+	"github.com/oasis-rules/oasis/render"
+	"github.com/oasis-rules/oasis/rules"
+)
+
+const templateFile = "templates/OASIS.md.tmpl"
+
+// documents compares the English and the Korean form of every variant.
+func (l *linter) documents(set *rules.Set) {
+	for _, o := range []render.Options{
+		{Profile: set.Profiles[rules.DefaultProfile]},
+		{},
+		{Profile: rules.Profile{NeedsPlan: true}, Enforced: true, Standalone: true},
+	} {
+		var full, short [2]string
+		for i, lang := range i18n.Langs {
+			o.Lang = lang
+			full[i], short[i] = render.Document(set, o), render.Short(set, o)
+			if size := utf8.RuneCountInString(short[i]); size > render.MaxShort {
+				l.fail(templateFile, "short", "lint.too_long", "size", size, "max", render.MaxShort)
+			}
+		}
+		l.compare("full", full[0], full[1])
+		l.compare("short", short[0], short[1])
+	}
+}
+
+func (l *linter) compare(name, english, korean string) {
+	en, ko := outline(english), outline(korean)
+	for i := range max(len(en), len(ko)) {
+		a, b := append(en[min(i, len(en)):], part{})[0], append(ko[min(i, len(ko)):], part{})[0]
+		if a.what != b.what {
+			l.fail(templateFile, name, "lint.structure", "en", a.what, "ko", b.what, "line", 1+strings.Count(english[:max(a.at, 0)], "\n"))
+			return
+		}
+	}
+}
+
+// part is a block of a document or a score in it.
+type part struct {
+	what string
+	at   int
+}
+
+func outline(document string) (parts []part) {
+	source, score := []byte(document), regexp.MustCompile(`\b[01]\.\d+\b`)
+	var walk func(ast.Node)
+	walk = func(node ast.Node) {
+		switch n := node.(type) {
+		case *ast.Text:
+			for _, number := range score.FindAllString(n.Value.Str(source), -1) {
+				parts = append(parts, part{number, n.Pos()})
+			}
+		case *ast.CodeSpan:
+		default:
+			parts = append(parts, part{node.Kind().String(), node.Pos()})
+			for child := range node.Children() {
+				walk(child)
+			}
+		}
+	}
+	walk(parser.New(parser.WithExtensions(extension.NewTableParser())).Parse(source))
+	return parts
+}

@@ -1,0 +1,102 @@
+// Package wire reads the JSON that hosts and callers send, within a size limit.
+package wire
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/oasis-rules/oasis/i18n"
+)
+
+// MaxMessage leaves room for 16 MiB of parameters written as JSON escapes.
+const MaxMessage = 40 << 20
+
+// ErrTooLarge is the error for a message beyond MaxMessage.
+var ErrTooLarge = i18n.Msg("input.too_large", "max", MaxMessage>>20)
+
+// lenient accepts the lone surrogates that JavaScript hosts write.
+var lenient = jsontext.AllowInvalidUTF8(true)
+
+// ReadAll reads one whole message.
+func ReadAll(r io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, MaxMessage+1))
+	if len(data) > MaxMessage {
+		return nil, ErrTooLarge
+	}
+	return data, err
+}
+
+// ReadLine returns the next line with its ending. Of a line longer than limit
+// it returns the start and [ErrTooLarge], having skipped the rest.
+func ReadLine(r *bufio.Reader, limit int) (line []byte, err error) {
+	var parts [][]byte
+	size := 0
+	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
+		line, err = r.ReadSlice('\n')
+		if size += len(line); size <= limit || parts == nil {
+			parts = append(parts, bytes.Clone(line))
+		}
+	}
+	if errors.Is(err, io.EOF) && size > 0 {
+		err = nil
+	}
+	if size > limit {
+		return parts[0], ErrTooLarge
+	}
+	if len(parts) == 1 {
+		return parts[0], err
+	}
+	return bytes.Join(parts, nil), err
+}
+
+// Decode reads one JSON value. Duplicate keys are an error, because another
+// reader might take the other one. The error never quotes a value.
+func Decode(data []byte, into any) error {
+	err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), into, lenient)
+	if fault, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		if errors.Is(err, jsontext.ErrDuplicateName) {
+			return i18n.Msg("input.duplicate", "key", fault.JSONPointer.LastToken())
+		}
+		return i18n.Msg("input.not_json", "offset", fault.ByteOffset)
+	}
+	if fault, ok := errors.AsType[*json.SemanticError](err); ok {
+		return i18n.Msg("input.wrong_type", "key", "/"+string(bytes.TrimPrefix([]byte(fault.JSONPointer), []byte("/"))))
+	}
+	return err
+}
+
+// Write writes a value as one line of JSON.
+func Write(w io.Writer, value any) error {
+	data, err := json.Marshal(value, lenient, json.Deterministic(true))
+	if err == nil {
+		_, err = w.Write(append(data, '\n'))
+	}
+	return err
+}
+
+// ID returns the "id" member of an object that may be broken further on, or nil.
+func ID(data []byte) jsontext.Value {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(bytes.TrimPrefix(data, []byte("\uFEFF"))), lenient, jsontext.AllowDuplicateNames(true))
+	if token, err := decoder.ReadToken(); err != nil || token.Kind() != '{' {
+		return nil
+	}
+	for {
+		name, err := decoder.ReadToken()
+		if err != nil || name.Kind() != '"' {
+			return nil
+		}
+		isID := name.String() == "id"
+		value, err := decoder.ReadValue()
+		if err != nil {
+			return nil
+		}
+		if isID && (value.Kind() == '"' || value.Kind() == '0') {
+			return value.Clone()
+		}
+	}
+}
