@@ -32,6 +32,7 @@ const (
 	Permissions = "permissions"
 	Setuid      = "setuid"
 	Moved       = "moved"
+	FIFO        = "fifo"
 	Mounted     = "mounted"
 	Guessed     = "guessed" // the argument of a program or tool that no table describes
 

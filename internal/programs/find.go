@@ -10,7 +10,8 @@ import (
 
 // find reads each action with the tests before it. What is found is written
 // as a glob: root/** for everything, and root/HOLE/name once a test narrows it.
-// The table lists the tests: those tagged "narrows" leave out part of a tree.
+// The table lists the tests: those tagged "narrows", and unlisted ones, leave
+// out part of a tree.
 func find(c *Call) effect.Value {
 	args := c.args
 	for len(args) > 0 && len(args[0].Text) == 2 && strings.Contains("-H -L -P -E -X -d -s -x -f --", args[0].Text) {
@@ -32,7 +33,7 @@ func find(c *Call) effect.Value {
 		listed   []effect.Value
 	)
 	for ; len(args) > 0; args = args[1:] {
-		action := c.syntax.FlagActions[args[0].Text]
+		action, known := c.syntax.FlagActions[args[0].Text]
 		if !c.Trace.Spend(c.Site, 4*len(roots)) {
 			break
 		}
@@ -57,7 +58,7 @@ func find(c *Call) effect.Value {
 			} else if action.Role == rules.RoleWrite {
 				c.use(rules.RoleWrite, args[0])
 			}
-			search.test(action.Tags.Has("narrows") && strings.Trim(args[0].Text, "*") != "")
+			search.test(action.Tags.Has("narrows") && strings.Trim(args[0].Text, "*") != "" || search.limits(word, args[0].Text))
 		case word == "-prune":
 			search.names = nil
 		case word == "-o" || word == "-or":
@@ -67,7 +68,7 @@ func find(c *Call) effect.Value {
 		case word == "!" || word == "-not":
 			search.negated = true
 		default:
-			search.test(action.Tags.Has("narrows"))
+			search.test(!known && strings.HasPrefix(word, "-"))
 		}
 	}
 	for _, name := range search.names {
@@ -92,6 +93,14 @@ type finder struct {
 	narrowed bool
 	negated  bool
 	depth    int
+	// Neither of these narrows alone, but together they leave the subfolders.
+	filesOnly, shallow bool
+}
+
+// limits notes -type and -maxdepth, and reports whether they leave most of a tree alone.
+func (f *finder) limits(test, value string) bool {
+	f.filesOnly, f.shallow = f.filesOnly || test == "-type" && value == "f", f.shallow || test == "-maxdepth"
+	return f.filesOnly && f.shallow || test == "-type" && !f.negated && !strings.ContainsAny(value, "fd")
 }
 
 func (f *finder) test(narrows bool) {

@@ -37,6 +37,7 @@ func (c *Call) inline(code effect.Value, whole bool, stdin effect.Value) effect.
 		// Code that opens a socket and starts a shell joins the two, in either order.
 		for _, command := range s.commands {
 			if !s.peer.Empty() {
+				t.Provide("/dev/fd/3", s.peer) // the first descriptor that a program opens
 				command.Stdin = s.peer
 				command.Perform()
 			}

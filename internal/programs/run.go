@@ -85,7 +85,7 @@ var unlisted = func() *rules.Syntax {
 func Run(t *trace.Trace, sh Shell, at trace.Site, words []effect.Value, stdin effect.Value) effect.Value {
 	name := words[0]
 	at.Program = path.Base(name.Text)
-	if name.Glob && strings.ContainsAny(at.Program, "*?[") || strings.Contains(at.Program, effect.Hole) {
+	if name.Glob && strings.ContainsAny(at.Program, "*?]") && at.Program != "]" || strings.Contains(at.Program, effect.Hole) {
 		t.Add(at, effect.Eval, name.Text, name.From)
 		return effect.Unknown(t.Add(at, effect.Opaque, at.Span, name.From))
 	}

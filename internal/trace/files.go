@@ -2,6 +2,7 @@ package trace
 
 import (
 	"io"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -78,6 +79,11 @@ func (t *Trace) Write(at Site, name, content effect.Value, tags ...string) {
 	}
 	old, known := t.files[target]
 	write := t.Add(at, effect.Write, target, append(slices.Clip(content.From), old.From...), kind...)
+	if kind.Has(effect.FIFO) {
+		t.Note("fifo "+target, effect.Value{})
+	} else if len(content.From) > 0 && t.isFIFO(target) {
+		t.loopBack(at, target, write)
+	}
 	if kind.Has(effect.Permissions) || kind.Has(effect.NamesOnly) || target == "/dev/null" {
 		return
 	}
@@ -98,6 +104,28 @@ func (t *Trace) Write(at Site, name, content effect.Value, tags ...string) {
 	}
 	for dir, n := path.Dir(target), 0; len(dir) > 1 && n < 8; dir, n = path.Dir(dir), n+1 {
 		put(&t.folders, dir, append(t.folders[dir], write))
+	}
+}
+
+func (t *Trace) isFIFO(name string) bool {
+	_, made := t.Noted("fifo " + name)
+	info := t.lstat(name)
+	return made || info != nil && info.Mode()&fs.ModeNamedPipe != 0
+}
+
+// loopBack lets a write to a named pipe reach the code that was read from the
+// pipe earlier in the call, as it does when both ends run at once.
+func (t *Trace) loopBack(at Site, pipe string, write int) {
+	if !t.Spend(at, write) {
+		return
+	}
+	fed := make([]bool, write)
+	for i, e := range t.Effects[:write] {
+		fed[i] = e.Verb == effect.Read && e.Target == pipe || slices.ContainsFunc(e.From, func(from int) bool { return fed[from] })
+		if fed[i] && e.Executes() {
+			t.Add(at, effect.Eval, pipe, []int{write})
+			return
+		}
 	}
 }
 

@@ -38,8 +38,15 @@ func (t *Trace) place(at Site, v effect.Value, follow bool) (string, effect.Tags
 		return name, tags
 	}
 	tags = tags.With(effect.Wildcard)
+	if strings.HasSuffix(name, "/"+effect.Hole+"*") { // some of a folder's files, as find picks them
+		tags = tags.Without(rootTags(tags)...)
+	}
 	if dir, all := contentsOf(name); all {
-		tags = tags.With(rootTags(t.locate(dir, t.kind(dir)))...)
+		roots := rootTags(t.locate(dir, t.kind(dir)))
+		if len(roots) > 0 && strings.HasSuffix(name, "/**") {
+			roots = append(roots, effect.Recursive)
+		}
+		tags = tags.With(roots...)
 	}
 	if !t.Spend(at, 64*strings.Count(name, "/")) {
 		return name, tags
@@ -87,14 +94,17 @@ func (t *Trace) likelyMatches(glob string) []string {
 	var found []string
 	parts := strings.Split(glob, "/")
 	for i, part := range parts {
-		start := strings.IndexAny(part, wildcards)
-		aimed := start >= 2 || start >= 0 && (i == 1 || !strings.Contains(part, "*")) && strings.Trim(part, "*?") != ""
-		if !aimed {
+		start := strings.IndexAny(strings.TrimPrefix(part, `\`), wildcards)
+		aimed := start >= 2 || !strings.Contains(part, "*")
+		if start < 0 || !aimed && (i > 1 || parts[0] != "") || strings.Trim(part, "*?") == "" {
 			continue
 		}
 		for _, name := range t.Rules.NamesLike(part) {
-			parts[i] = name
-			found = append(found, strings.Join(parts, "/"))
+			// At the root even a loose glob can mean only a few folders.
+			if aimed || t.Rules.PathTags("/"+name).Has(effect.SystemRoot) {
+				parts[i] = name
+				found = append(found, strings.Join(parts, "/"))
+			}
 		}
 	}
 	return found
