@@ -25,12 +25,12 @@ type pathGlob struct {
 // a path is tested against a handful of globs, not all of them.
 type pathIndex struct {
 	byName map[string][]pathGlob
-	rest   []pathGlob
-	names  []string // every fixed name in any glob, sorted
+	rest   map[byte][]pathGlob // the others by their first character: /, ~, $ or *
+	names  []string            // every fixed name in any glob
 }
 
 func (s *Set) indexPaths() *pathIndex {
-	index := &pathIndex{byName: map[string][]pathGlob{}}
+	index := &pathIndex{byName: make(map[string][]pathGlob, 400), rest: map[byte][]pathGlob{}}
 	for _, listName := range slices.Sorted(maps.Keys(s.Paths)) {
 		list := s.Paths[listName]
 		except := make([]string, len(list.Except))
@@ -46,16 +46,14 @@ func (s *Set) indexPaths() *pathIndex {
 					index.names = append(index.names, name)
 				}
 			}
-			if key != "" && key != "~" {
+			if key != "" && key != "~" && key[0] != '$' || key == "$oasis_home" {
 				index.byName[key] = append(index.byName[key], entry)
 				continue
 			}
 			entry.literal = longestLiteral(entry.glob)
-			index.rest = append(index.rest, entry)
+			index.rest[entry.glob[0]] = append(index.rest[entry.glob[0]], entry)
 		}
 	}
-	slices.Sort(index.names)
-	index.names = slices.Compact(index.names)
 	return index
 }
 
@@ -101,7 +99,10 @@ func (s *Set) PathTags(name string) effect.Tags {
 	for part := range strings.SplitSeq(name, "/") {
 		try(index.byName[part])
 	}
-	try(index.rest)
+	try(index.rest[name[0]])
+	if name[0] != '~' && name[0] != '$' { // a path has another spelling first, which has met these
+		try(index.rest['*'])
+	}
 	return tags
 }
 
@@ -111,7 +112,7 @@ func (s *Set) NamesLike(wildcard string) []string {
 	wildcard = strings.ToLower(wildcard)
 	var names []string
 	for _, name := range s.paths().names {
-		if ok, _ := path.Match(wildcard, name); ok {
+		if ok, _ := path.Match(wildcard, name); ok && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}

@@ -31,15 +31,35 @@ type rule struct {
 	match, from, unless *selector
 }
 
+// candidates files one verb's rules under the tags that they first ask for, so
+// that an effect meets only the few that could match it.
+type candidates struct {
+	byTag    map[string][]*rule
+	untagged []*rule
+}
+
+func (c *candidates) add(r *rule) {
+	if len(r.match.tags) == 0 || r.match.tags[0].negated {
+		c.untagged = append(c.untagged, r)
+		return
+	}
+	for _, tag := range r.match.tags[0].anyOf {
+		c.byTag[tag] = append(c.byTag[tag], r)
+	}
+}
+
 type matcher struct {
 	set      *rules.Set
-	byVerb   map[effect.Verb][]*rule
+	byVerb   map[effect.Verb]*candidates
 	secrets  []*pattern
 	keywords keywordIndex
 }
 
 func newMatcher(set *rules.Set) *matcher {
-	m := &matcher{set: set, byVerb: map[effect.Verb][]*rule{}}
+	m := &matcher{set: set, byVerb: map[effect.Verb]*candidates{}}
+	for _, verb := range effect.Verbs {
+		m.byVerb[verb] = &candidates{byTag: map[string][]*rule{}}
+	}
 	for i := range set.Rules {
 		r := &rule{Rule: &set.Rules[i], rank: i}
 		r.match, r.from, r.unless = m.prepare(r.ID, &r.Match), m.prepare(r.ID, r.From), m.prepare(r.ID, r.Unless)
@@ -48,7 +68,7 @@ func newMatcher(set *rules.Set) *matcher {
 		}
 		for _, verb := range effect.Verbs {
 			if r.Score > 0 && (len(r.Match.Verb) == 0 || slices.Contains(r.Match.Verb, verb)) {
-				m.byVerb[verb] = append(m.byVerb[verb], r)
+				m.byVerb[verb].add(r)
 			}
 		}
 	}
@@ -97,16 +117,25 @@ func (m *matcher) findings(t *trace.Trace) ([]Finding, error) {
 	p := pass{matcher: m, trace: t, effects: effects, scannedAt: -1}
 	var hits []hit
 	for i := range effects {
-		for _, r := range m.byVerb[effects[i].Verb] {
-			if h, ok := p.try(r, i); ok {
-				hits = append(hits, h)
-			}
+		c := m.byVerb[effects[i].Verb]
+		hits = p.tryAll(c.untagged, i, hits)
+		for _, tag := range effects[i].Tags {
+			hits = p.tryAll(c.byTag[tag], i, hits)
 		}
 		if p.err != nil {
 			return nil, p.err
 		}
 	}
 	return p.report(hits), nil
+}
+
+func (p *pass) tryAll(rules []*rule, i int, hits []hit) []hit {
+	for _, r := range rules {
+		if h, ok := p.try(r, i); ok {
+			hits = append(hits, h)
+		}
+	}
+	return hits
 }
 
 func (p *pass) try(r *rule, i int) (hit, bool) {
@@ -169,7 +198,7 @@ func (p *pass) selects(s *selector, i int) (string, bool) {
 		return "", false
 	}
 	if len(s.Program) > 0 && !slices.ContainsFunc(s.Program, func(name string) bool {
-		return rules.MatchWildcard(name, e.Program) || strings.HasPrefix(e.Program, name+" ")
+		return rules.MatchWildcard(name, e.Program) || strings.HasPrefix(e.Program, name) && e.Program[len(name)] == ' '
 	}) {
 		return "", false
 	}

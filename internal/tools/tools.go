@@ -128,7 +128,9 @@ func (r *reader) walk(key string, action rules.Action, value any, known bool) {
 		if key != "" {
 			defer r.Trace.Leave()
 		}
-		for _, name := range slices.Sorted(maps.Keys(v)) {
+		names := slices.AppendSeq(make([]string, 0, 8), maps.Keys(v))
+		slices.Sort(names)
+		for _, name := range names {
 			r.size += len(name)
 			if text, ok := v[name].(string); ok && action.Role == rules.RoleSetenv {
 				r.text(name, action, name+"="+text)
