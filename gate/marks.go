@@ -23,8 +23,8 @@ type Outcome struct {
 	// Content is the result: a string, or anything decoded from JSON.
 	Content any
 	Failed  bool
-	// Outside says that the content is from outside, whatever the tool.
-	Outside bool
+	// Unscanned says that the content was too large to hand over. It counts as injected.
+	Unscanned bool
 	// Record, if set, is the id of the call's decision, and has the outcome recorded.
 	Record string
 }
@@ -40,6 +40,7 @@ func (g *Gate) Observe(call Call, outcome Outcome) error {
 	}
 	// Only a host or a path names the source: other arguments may be private.
 	source, marks := result.Tool, policy.Marks{}
+	outside := !result.Known || result.Tags.Has(effect.Web)
 	for i := range result.Effects {
 		e := &result.Effects[i]
 		if e.Verb == effect.Fetch || e.Verb == effect.Read && source == result.Tool {
@@ -48,12 +49,12 @@ func (g *Gate) Observe(call Call, outcome Outcome) error {
 		if e.TakesSecret() && (!outcome.Failed || result.Tags.Has(effect.Shell)) { // a command may fail after printing it
 			marks[policy.MarkSecret] = cmp.Or(marks[policy.MarkSecret], secretName(e))
 		}
-		outcome.Outside = outcome.Outside || e.Verb == effect.Fetch && e.Leaves()
+		outside = outside || e.Verb == effect.Fetch && e.Leaves()
 	}
-	if outcome.Outside || !result.Known || result.Tags.Has(effect.Web) {
+	if outside {
 		marks[policy.MarkOutside] = source
 	}
-	if g.injected(outcome.Content) {
+	if outcome.Unscanned || g.injected(outcome.Content) {
 		marks[policy.MarkInjected] = source
 	}
 	if err := g.mark(&call, marks); err != nil || outcome.Record == "" && result.Score < rules.Risky {

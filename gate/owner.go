@@ -122,6 +122,17 @@ func (o Owner) SetProfile(agent, profile string) error {
 	return o.set(agent, profile, "agents", agent, "profile")
 }
 
+// SwitchProfile is SetProfile, and returns the agents that keep a different profile of their own.
+func (o Owner) SwitchProfile(agent, profile string) (unchanged []string, err error) {
+	for name, own := range o.g.config.Agents {
+		if agent == "" && own.Profile != "" && own.Profile != profile {
+			unchanged = append(unchanged, name)
+		}
+	}
+	slices.Sort(unchanged)
+	return unchanged, o.SetProfile(agent, profile)
+}
+
 // SetTool sets one of an agent's tools to "allow", "deny" or "default".
 func (o Owner) SetTool(agent, tool, setting string) error {
 	if !slices.Contains(policy.ToolSettings, policy.ToolSetting(setting)) {

@@ -74,8 +74,11 @@ func (g *Gate) present(j *judgement) Decision {
 }
 
 func (g *Gate) howToClear(host string) string {
-	if host == "openclaw" {
+	switch host {
+	case "openclaw":
 		return g.lang.T("mark.clear_chat")
+	case "mcp":
+		return g.lang.T("mark.clear_restart")
 	}
 	return g.lang.T("mark.clear_new")
 }

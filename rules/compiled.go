@@ -7,7 +7,7 @@ import (
 	"github.com/oasis-rules/oasis/internal/effect"
 )
 
-const compiledHash = "d1a12ba48dfe6995"
+const compiledHash = "7fa0af65facb3dc4"
 
 var compiled = Tables{
 	Rules: []Rule{
@@ -766,7 +766,6 @@ var compiled = Tables{
 		{"oasis", makeProgram7b96b00a},
 		{"oasis allow", makeProgramf03bab7d},
 		{"oasis allow list", makeProgrambe10a3dc},
-		{"oasis clear", makeProgram06d10882},
 		{"oasis hook", makeProgram06d10882},
 		{"oasis install", makeProgram55705b70},
 		{"oasis log prune", makeProgram06d10882},

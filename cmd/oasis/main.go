@@ -102,7 +102,8 @@ func (a *app) root() *cobra.Command {
 	}
 	cobra.EnableCommandSorting = false
 	root.AddCommand(
-		a.checkCommand(), a.renderCommand(), a.rulesCommand(),
+		a.checkCommand(), a.demoCommand(), a.installCommand(), a.uninstallCommand(), a.statusCommand(), a.doctorCommand(),
+		a.profileCommand(), a.allowCommand(), a.planCommand(), a.logCommand(), a.rulesCommand(), a.renderCommand(), a.mcpCommand(), a.hookCommand(),
 	)
 	a.translate(root)
 	return root

@@ -90,8 +90,8 @@ func parse(file string, data []byte) (*Config, error) {
 	if _, ok := i18n.Parse(c.Lang); c.Lang != "" && !ok {
 		return nil, c.unknown(c.Lang, i18n.Langs)
 	}
-	if d, err := time.ParseDuration(c.PlanLifetime); c.PlanLifetime != "" && (err != nil || d <= 0) {
-		return nil, c.fault("plan_lifetime", i18n.Msg("config.bad_duration", "value", c.PlanLifetime))
+	if _, err := ParseDuration(c.PlanLifetime); c.PlanLifetime != "" && err != nil {
+		return nil, c.fault("plan_lifetime", err)
 	}
 	for _, trust := range c.Senders {
 		if !slices.Contains(policy.Trusts, trust) {
@@ -144,8 +144,21 @@ func (c *Config) ToolSetting(agent, tool string) policy.ToolSetting {
 
 // PlanDuration returns how long an approved plan lasts.
 func (c *Config) PlanDuration() time.Duration {
-	d, _ := time.ParseDuration(c.PlanLifetime)
+	d, _ := ParseDuration(c.PlanLifetime) // checked on loading
 	return cmp.Or(d, defaultPlanLifetime)
+}
+
+// ParseDuration reads a positive duration such as 45m, 2h or 7d.
+func ParseDuration(text string) (time.Duration, error) {
+	d, err := time.ParseDuration(text)
+	if days, ok := strings.CutSuffix(text, "d"); ok {
+		d, err = time.ParseDuration(days + "h")
+		d = min(d, 36500*time.Hour) * 24
+	}
+	if err != nil || d <= 0 {
+		return 0, i18n.Msg("config.bad_duration", "value", text)
+	}
+	return d, nil
 }
 
 // Language returns the language to speak, given the value of --lang.

@@ -1,0 +1,195 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/oasis-rules/oasis/gate"
+	"github.com/oasis-rules/oasis/i18n"
+	"github.com/oasis-rules/oasis/install"
+	"github.com/oasis-rules/oasis/render"
+)
+
+// setup is one run of install or uninstall.
+type setup struct {
+	install.Request
+	choice  install.Choice
+	yes     bool
+	removal bool
+}
+
+func (a *app) setupCommand(use, key string, s *setup) *cobra.Command {
+	cmd := a.command(use, key, noArgs, func([]string) error { return a.runSetup(s) })
+	flags := cmd.Flags()
+	flags.StringSliceVar(&s.choice.Agents, "agent", nil, a.t("flag.agent"))
+	flags.StringSliceVar(&s.choice.Hosts, "host", nil, a.t("flag.host"))
+	flags.StringArrayVar(&s.choice.Dirs, "dir", nil, a.t("flag.dir"))
+	flags.BoolVarP(&s.yes, "yes", "y", false, a.t("flag.yes"))
+	flags.BoolVar(&s.DryRun, "dry-run", false, a.t("flag.dry_run"))
+	return cmd
+}
+
+func (a *app) installCommand() *cobra.Command {
+	s := &setup{}
+	cmd := a.setupCommand("install", "help.install", s)
+	cmd.Flags().BoolVar(&s.choice.All, "all", false, a.t("flag.all"))
+	cmd.Flags().StringVar(&s.Profile, "profile", "", a.t("flag.profile"))
+	cmd.Flags().BoolVar(&s.RulesOnly, "rules-only", false, a.t("flag.rules_only"))
+	return cmd
+}
+
+func (a *app) uninstallCommand() *cobra.Command {
+	s := &setup{removal: true}
+	cmd := a.setupCommand("uninstall", "help.uninstall", s)
+	cmd.Flags().BoolVar(&s.choice.All, "all", false, a.t("flag.remove_all"))
+	return cmd
+}
+
+func (a *app) installer() (*gate.Gate, *install.Installer, error) {
+	g, err := a.gate(gate.Options{})
+	if err != nil {
+		return nil, nil, err
+	}
+	in, err := install.New(g, a.waiting)
+	return g, in, err
+}
+
+// rerender brings the installed texts up to date with the config.
+func (a *app) rerender() error {
+	_, in, err := a.installer()
+	if err != nil {
+		return err
+	}
+	return in.Refresh()
+}
+
+// waiting shows on standard error that a slow step is running.
+func (a *app) waiting(step string) (done func()) {
+	text := a.t("setup.waiting", "step", step)
+	if !isTerminal(a.err) {
+		fmt.Fprintln(a.err, text)
+		return func() {}
+	}
+	stop, stopped := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(stopped)
+		for i := 0; ; i++ {
+			fmt.Fprintf(a.err, "\r%c %s", `|/-\`[i%4], render.Shorten(text, max(a.style().Columns, 40)-8))
+			select {
+			case <-stop:
+				fmt.Fprint(a.err, "\r\x1b[K")
+				return
+			case <-time.After(150 * time.Millisecond):
+			}
+		}
+	}()
+	return func() {
+		close(stop)
+		<-stopped
+	}
+}
+
+func (a *app) runSetup(s *setup) error {
+	interactive := isTerminal(a.in) && isTerminal(a.out)
+	if s.choice.Empty() && !interactive {
+		return i18n.Msg("setup.no_choice")
+	}
+	g, in, err := a.installer()
+	if err != nil {
+		return err
+	}
+	if s.All = s.choice.All; a.langFlag != "" {
+		s.Lang = a.lang
+	}
+	if s.choice.Empty() {
+		err = a.wizard(g, in, s)
+	} else {
+		s.Targets, err = in.Resolve(&s.choice, s.removal)
+	}
+	if err != nil {
+		return err
+	}
+	run := in.Install
+	if s.removal {
+		run = in.Uninstall
+	}
+	if interactive && !s.yes && !s.DryRun {
+		preview := s.Request
+		preview.DryRun = true
+		results, err := run(&preview)
+		if err != nil {
+			return err
+		}
+		if failed := a.showResults(results, s.removal, true); !slices.ContainsFunc(results, func(r install.Result) bool { return r.Changes != nil }) && s.Profile == "" {
+			return failed
+		}
+		if err := a.confirm(); err != nil {
+			return err
+		}
+	}
+	results, err := run(&s.Request)
+	if failed := a.showResults(results, s.removal, s.DryRun); err != nil || failed != nil {
+		return cmp.Or(err, failed)
+	}
+	if !s.DryRun && slices.ContainsFunc(results, func(r install.Result) bool { return r.Guarded }) {
+		a.say("setup.next")
+	}
+	return nil
+}
+
+// showResults returns exitError if a target failed.
+func (a *app) showResults(results []install.Result, removal, dryRun bool) (status error) {
+	if dryRun {
+		a.say("setup.preview")
+	}
+	actions := map[string]string{install.Create: "setup.create", install.Update: "setup.update", install.Remove: "setup.remove"}
+	for _, r := range results {
+		name, key := a.t("setup.shared"), "setup.guarded"
+		switch {
+		case r.Host == "" && r.Changes == nil && r.Notes == nil && r.Err == nil:
+			continue
+		case r.Host == "" || removal || r.Err != nil:
+			key = ""
+		case !r.Guarded:
+			key = "setup.rules_only"
+		}
+		if r.Host != "" {
+			name = render.Escape(r.Name())
+		}
+		if key != "" {
+			name += " (" + a.t(key) + ")"
+		}
+		if r.Err != nil {
+			a.print("✗ ", name+": "+a.lang.Error(r.Err))
+			status = exitError
+			continue
+		}
+		if r.Changes == nil && r.Host != "" {
+			name += ": " + a.t("setup.unchanged")
+		}
+		a.print(map[bool]string{true: "· ", false: "✓ "}[dryRun || r.Changes == nil], name)
+		for _, c := range r.Changes {
+			if a.print("    "+a.t(actions[c.Action])+" ", tilde(c.Path)); c.Backup != "" {
+				a.print("      ", a.t("setup.backup", "file", tilde(c.Backup)))
+			}
+		}
+		for _, note := range r.Notes {
+			a.print("  ! ", a.lang.Error(note))
+		}
+	}
+	return status
+}
+
+// tilde shortens a path in the home folder.
+func tilde(path string) string {
+	if rest, ok := strings.CutPrefix(path, os.Getenv("HOME")+"/"); ok && os.Getenv("HOME") != "" {
+		path = "~/" + rest
+	}
+	return render.Escape(path)
+}

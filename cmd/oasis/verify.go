@@ -1,0 +1,178 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/oasis-rules/oasis/i18n"
+	"github.com/oasis-rules/oasis/internal/audit"
+	"github.com/oasis-rules/oasis/internal/config"
+	"github.com/oasis-rules/oasis/internal/ledger"
+	"github.com/oasis-rules/oasis/internal/wire"
+	"github.com/oasis-rules/oasis/render"
+)
+
+// withHome is for the commands that must work even when the rules do not load.
+func (a *app) withHome(run func(home string, args []string) error) func([]string) error {
+	return func(args []string) error {
+		home, err := config.Home(a.homeFlag)
+		if err != nil {
+			return err
+		}
+		return run(home, args)
+	}
+}
+
+func (a *app) verifyCommand() *cobra.Command {
+	var (
+		key, head string
+		asJSON    bool
+	)
+	cmd := a.command("verify [FILE]", "help.log_verify", optionalArg, a.withHome(func(home string, args []string) error {
+		s, err := audit.Select(home, append(args, "")[0], key, head)
+		if err != nil {
+			return err
+		}
+		if s.Proof != nil {
+			return a.verifyProof(s.Proof, s.Key, asJSON)
+		}
+		if isTerminal(a.err) {
+			s.Progress = a.progress(s.Files)
+		}
+		report, err := s.Verify(s.Files)
+		if s.Progress != nil {
+			fmt.Fprint(a.err, "\r\x1b[K")
+		}
+		if err != nil {
+			return err
+		}
+		if a.showReport(&report, s.Key != "", asJSON); report.Count > 0 {
+			return exitAsk
+		}
+		return nil
+	}))
+	cmd.Flags().StringVar(&key, "key", "", a.t("flag.key"))
+	cmd.Flags().StringVar(&head, "head", "", a.t("flag.head"))
+	cmd.Flags().BoolVar(&asJSON, "json", false, a.t("flag.json"))
+	return cmd
+}
+
+func (a *app) progress(files []ledger.File) func(done int64) {
+	total := int64(1)
+	for _, file := range files {
+		if info, err := os.Stat(file.Path); err == nil {
+			total += info.Size()
+		}
+	}
+	return func(done int64) { fmt.Fprint(a.err, "\r", a.t("verify.progress", "percent", min(100, 100*done/total))) }
+}
+
+func (a *app) showReport(r *ledger.Report, keyChecked, asJSON bool) {
+	if asJSON {
+		violations := make([]map[string]any, len(r.Violations))
+		for i, v := range r.Violations {
+			violations[i] = map[string]any{"violation": v.Name, "file": v.File, "line": v.Line, "text": a.lang.Error(v.Why)}
+		}
+		_ = wire.Write(a.out, map[string]any{ // a closed output has no reader to tell
+			"valid": r.Count == 0, "records": r.Records, "files": r.Files, "head": r.Head, "keys": r.Keys, "torn": r.Torn, "count": r.Count, "violations": violations,
+		})
+		return
+	}
+	for _, v := range r.Violations {
+		a.print("✗ ", fmt.Sprintf("%s:%d: %s: %s", tilde(v.File), v.Line, v.Name, render.Escape(a.lang.Error(v.Why))))
+	}
+	if r.Count > 0 {
+		a.say("verify.failed", "count", r.Count, "records", r.Records)
+		return
+	}
+	a.print("✓ ", a.t("verify.passed", "records", r.Records, "files", r.Files))
+	if r.Torn > 0 {
+		a.say("verify.recovered", "count", r.Torn)
+	}
+	for _, key := range r.Keys {
+		fmt.Fprintln(a.out, "key ", key)
+	}
+	fmt.Fprintln(a.out, "head", r.Head)
+	if a.say("verify.keep_head"); !keyChecked {
+		a.say("verify.key_unchecked")
+	}
+}
+
+func (a *app) verifyProof(proof *ledger.Proof, key string, asJSON bool) error {
+	proven, err := proof.Check(key)
+	switch {
+	case err != nil && asJSON:
+		return cmp.Or[error](wire.Write(a.out, map[string]any{"valid": false, "text": a.lang.Error(err)}), exitAsk)
+	case err != nil:
+		a.print("✗ ", a.lang.Error(err))
+		return exitAsk
+	case asJSON:
+		return wire.Write(a.out, map[string]any{"valid": true, "record": proven.Record, "key": proven.Key, "step": proven.Step})
+	}
+	a.print("✓ ", a.t("verify.proved", "id", render.Escape(proven.Record.ID)))
+	(&book{}).printer(a)(ledger.Entry{Record: proven.Record})
+	if proven.Step > 0 {
+		a.print("✓ ", a.t("verify.proved_step", "step", proven.Step))
+	}
+	if fmt.Fprintln(a.out, "key", proven.Key); key == "" {
+		a.say("verify.key_unchecked")
+	}
+	return nil
+}
+
+func (a *app) proveCommand() *cobra.Command {
+	return a.command("prove ID", "help.log_prove", oneArg, a.withHome(func(home string, args []string) error {
+		files, err := ledger.Open(home).Files()
+		if err != nil {
+			return err
+		}
+		key, err := audit.Signer(home)
+		if err != nil {
+			return err
+		}
+		proof, err := ledger.Prove(files, key, args[0])
+		if err != nil {
+			return err
+		}
+		return wire.Write(a.out, proof)
+	}))
+}
+
+func (a *app) pruneCommand() *cobra.Command {
+	var (
+		before string
+		dryRun bool
+	)
+	cmd := a.command("prune --before TIME", "help.log_prune", noArgs, a.withHome(func(home string, _ []string) error {
+		if before == "" {
+			return i18n.Msg("usage.needs_value", "name", "before")
+		}
+		limit, err := audit.ParseTime(before, time.Now())
+		if err != nil {
+			return err
+		}
+		old, _, err := ledger.Open(home).Prunable(limit)
+		if err == nil && old != nil && !dryRun {
+			old, err = audit.Prune(home, limit)
+		}
+		if err != nil {
+			return err
+		}
+		if old == nil {
+			a.say("log.nothing_old")
+		} else if dryRun {
+			a.say("setup.preview")
+		}
+		for _, file := range old {
+			a.print(a.t("setup.remove")+" ", tilde(file.Path))
+		}
+		return nil
+	}))
+	cmd.Flags().StringVar(&before, "before", "", a.t("flag.before"))
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, a.t("flag.dry_run"))
+	return cmd
+}

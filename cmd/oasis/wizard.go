@@ -1,0 +1,158 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/AlecAivazis/survey/v2"
+	"github.com/AlecAivazis/survey/v2/core"
+	"github.com/AlecAivazis/survey/v2/terminal"
+
+	"github.com/oasis-rules/oasis/gate"
+	"github.com/oasis-rules/oasis/i18n"
+	"github.com/oasis-rules/oasis/install"
+	"github.com/oasis-rules/oasis/internal/hosts/openclaw"
+	"github.com/oasis-rules/oasis/render"
+	"github.com/oasis-rules/oasis/rules"
+)
+
+// These replace survey's templates, whose hints are in English. Help carries our hint.
+const (
+	questionHead = `{{color "default+hb"}}? {{.Message}}{{color "reset"}}` +
+		`{{if .ShowAnswer}}{{color "cyan"}} {{.Answer}}{{color "reset"}}{{"\n"}}{{else}}{{.FilterMessage}}{{"\n"}}` +
+		`{{color "cyan"}}  {{.Help}}{{color "reset"}}{{"\n"}}{{range $i, $o := .PageEntries}}{{template "option" $.IterateOption $i $o}}{{end}}{{end}}`
+	optionHead = `{{define "option"}}{{if eq .SelectedIndex .CurrentIndex}}{{color "cyan+b"}}> {{else}}  {{end}}`
+	optionTail = `{{.CurrentOpt.Value}}{{color "reset"}}{{"\n"}}{{end}}`
+)
+
+func (a *app) ask(prompt survey.Prompt, answer any) error {
+	core.DisableColor = !a.style().Color
+	survey.SelectQuestionTemplate = optionHead + optionTail + questionHead
+	survey.MultiSelectQuestionTemplate = optionHead + `{{if index .Checked .CurrentOpt.Index}}[x]{{else}}[ ]{{end}} ` + optionTail + questionHead
+	err := survey.AskOne(prompt, answer, survey.WithPageSize(15), survey.WithHelpInput(0))
+	if errors.Is(err, terminal.InterruptErr) || errors.Is(err, io.EOF) {
+		return a.cancelled()
+	}
+	return err
+}
+
+func (a *app) cancelled() error {
+	a.say("setup.cancelled")
+	return exitAsk
+}
+
+// fit cuts an option to one line, because survey cannot redraw a wrapped one.
+func (a *app) fit(text string) string {
+	for room, n := a.style().Columns-7, len(text); room > 0 && render.Width(text) > room; n-- {
+		text = render.Shorten(text, n)
+	}
+	return text
+}
+
+func (a *app) choose(key string, options []string, first int) (index int, err error) {
+	for i, option := range options {
+		options[i] = a.fit(option)
+	}
+	err = a.ask(&survey.Select{Message: a.t(key), Help: a.t("setup.hint_select"), Options: options, Default: max(first, 0)}, &index)
+	return index, err
+}
+
+func (a *app) confirm() error {
+	index, err := a.choose("setup.confirm", []string{a.t("setup.go"), a.t("setup.cancel")}, 0)
+	if err == nil && index != 0 {
+		return a.cancelled()
+	}
+	return err
+}
+
+// wizard asks for what the command line has not said.
+func (a *app) wizard(g *gate.Gate, in *install.Installer, s *setup) error {
+	if err := a.chooseTargets(in, s); err != nil || s.removal {
+		return err
+	}
+	if s.Lang == "" {
+		index, err := a.choose("setup.ask_language", []string{"English", "한국어"}, slices.Index(i18n.Langs, a.lang))
+		if err != nil {
+			return err
+		}
+		s.Lang, a.lang = i18n.Langs[index], i18n.Langs[index]
+	}
+	if s.Profile != "" {
+		return nil
+	}
+	profiles := g.Rules().Profiles
+	names := profileNames(profiles)
+	if s.RulesOnly || slices.ContainsFunc(s.Targets, func(t install.Target) bool { return t.Host != openclaw.Host }) {
+		names = slices.DeleteFunc(names, func(name string) bool { return profiles[name].NeedsPlan })
+	}
+	a.table(a.profileRows(profiles, names, ""))
+	index, err := a.choose("setup.ask_profile", slices.Clone(names), slices.Index(names, g.Profile(s.Targets[0].Agent)))
+	s.Profile = names[index]
+	return err
+}
+
+// profileNames puts the everyday profiles first.
+func profileNames(profiles map[string]rules.Profile) []string {
+	first := []string{rules.DefaultProfile, "quiet", "planned"}
+	return append(first, slices.DeleteFunc(slices.Sorted(maps.Keys(profiles)), func(name string) bool { return slices.Contains(first, name) })...)
+}
+
+func (a *app) profileRows(profiles map[string]rules.Profile, names []string, current string) (rows [][]string) {
+	for _, name := range names {
+		mark := "  "
+		if name == current {
+			mark = "* "
+		}
+		rows = append(rows, []string{mark + name, render.Escape(profiles[name].Text.In(a.lang))})
+	}
+	return rows
+}
+
+func (a *app) chooseTargets(in *install.Installer, s *setup) error {
+	targets, err := in.Discover()
+	if err != nil {
+		a.print("! ", a.lang.Error(err))
+	}
+	statuses := in.Status(targets)
+	question := "setup.ask_install"
+	if s.removal {
+		question = "setup.ask_uninstall"
+		statuses = slices.DeleteFunc(statuses, func(s install.Status) bool { return s.Rules == install.Missing && s.Guard == install.Off })
+	}
+	if len(statuses) == 0 && s.removal {
+		return i18n.Msg("doctor.nothing")
+	} else if len(statuses) == 0 {
+		return i18n.Msg("install.no_agents", "dir", openclaw.StateDir())
+	}
+	var options []string
+	for _, status := range statuses {
+		label := render.Escape(status.Name())
+		if status.Default {
+			label += " (" + a.t("setup.default") + ")"
+		}
+		if status.Rules == install.Current {
+			label += " [" + a.t("setup.installed") + "]"
+		} else if status.Rules != install.Missing {
+			label += " [" + status.Rules.Message().In(a.lang) + "]"
+		}
+		options = append(options, a.fit(label+"  "+tilde(status.Dir)))
+	}
+	all, cancel := len(options), len(options)+1
+	var picked []int
+	err = a.ask(&survey.MultiSelect{Message: a.t(question), Help: a.t("setup.hint_multi"), Options: append(options, a.t("setup.all"), a.t("setup.cancel"))}, &picked)
+	if err != nil {
+		return err
+	}
+	if len(picked) == 0 || slices.Contains(picked, cancel) {
+		return a.cancelled()
+	}
+	s.All = slices.Contains(picked, all)
+	for i, status := range statuses {
+		if s.All || slices.Contains(picked, i) {
+			s.Targets = append(s.Targets, status.Target)
+		}
+	}
+	return nil
+}
