@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Installs private copies of the real hosts and services into $OASIS_E2E.
+# Needs micromamba. No package's install script is run.
+set -euo pipefail
+dir=${OASIS_E2E:-$(cd "$(dirname "$0")/.." && pwd)/.cache/e2e}
+mkdir -p "$dir"
+
+conda_env() {
+  local name=$1
+  shift
+  [ -e "$dir/$name/done" ] || { micromamba create -y -q -p "$dir/$name" --override-channels -c conda-forge "$@" && touch "$dir/$name/done"; }
+}
+
+npm_package() {
+  local name=$1
+  shift
+  [ -e "$dir/$name/done" ] || { npm install --prefix "$dir/$name" --ignore-scripts --no-audit --no-fund --loglevel=error "$@" && touch "$dir/$name/done"; }
+}
+
+conda_env node "nodejs>=24.16,<25"
+conda_env vault vault=2.0.1
+conda_env python python=3.13 langchain-core=1.2.20 mypy ruff
+export PATH="$dir/node/bin:$PATH"
+npm_package openclaw openclaw@2026.9.6
+npm_package claude @anthropic-ai/claude-code@2.1.328
+npm_package codex @openai/codex@0.169.0
+npm_package gemini @google/gemini-cli@0.61.0
+npm_package fs @modelcontextprotocol/server-filesystem@2026.8.31
+# Claude Code's install script would only link its platform's binary.
+for binary in "$dir"/claude/node_modules/@anthropic-ai/claude-code-*/claude; do
+  if [[ $binary != *musl* ]]; then ln -sf "$binary" "$dir/claude/node_modules/.bin/claude"; fi
+done
