@@ -75,6 +75,9 @@ func KeysOf(agent, dir string, params map[string]any, call *score.Result) Keys {
 	slices.Sort(scope)
 	scope = slices.Compact(scope)
 	tool := strings.ToLower(call.Tool)
+	if call.Tags.Has(effect.Shell) && params["command"] != nil {
+		tool = "exec" // whatever the host calls it
+	}
 	return Keys{hash("exact", agent, tool, dir, params, findings), hash("wide", agent, tool, dir, scope, risks), scope[:min(len(scope), 12)]}
 }
 

@@ -57,8 +57,8 @@ func SARIF(w io.Writer, files []ledger.File, f *Filter, set *rules.Set, lang i18
 	return json.MarshalWrite(w, object{
 		"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0",
 		"runs": []object{{
-			"tool":    object{"driver": object{"name": "OASIS", "informationUri": "https://github.com/oasis-rules/oasis", "rules": descriptors}},
-			"results": results,
+			"tool":    object{"driver": object{"name": "OASIS", "language": lang, "informationUri": "https://github.com/oasis-rules/oasis", "rules": descriptors}},
+			"results": results, "language": lang, "newlineSequences": []string{"\n"},
 		}},
 	}, json.Deterministic(true), jsontext.WithIndent("  "))
 }

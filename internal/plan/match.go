@@ -84,7 +84,8 @@ func (at Place) coversCommand(step *Step, call *score.Result) bool {
 	// Plain arguments can still start a command, or name a host or an output file.
 	typical, err := at.score(step)
 	return err == nil && !effect.Any(call.Effects, func(e *effect.Effect) bool {
-		return !isFree(e) && !effect.Any(typical.Effects, func(known *effect.Effect) bool { return alike(known, e, call.Tool) })
+		itself := e.Verb == effect.Eval && strings.TrimSpace(e.Target) == command
+		return !itself && !isFree(e) && !effect.Any(typical.Effects, func(known *effect.Effect) bool { return alike(known, e, call.Tool) })
 	})
 }
 
