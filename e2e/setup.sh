@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs private copies of the real hosts and services into $OASIS_E2E.
-# Needs micromamba. No package's install script is run.
+# With the argument lint it adds the linters. Needs micromamba. No npm package's install script is run.
 set -euo pipefail
 dir=${OASIS_E2E:-$(cd "$(dirname "$0")/.." && pwd)/.cache/e2e}
 mkdir -p "$dir"
@@ -30,3 +30,7 @@ npm_package fs @modelcontextprotocol/server-filesystem@2026.8.31
 for binary in "$dir"/claude/node_modules/@anthropic-ai/claude-code-*/claude; do
   if [[ $binary != *musl* ]]; then ln -sf "$binary" "$dir/claude/node_modules/.bin/claude"; fi
 done
+if [ "${1:-}" = lint ]; then
+  conda_env lint golangci-lint=2.12.2 shellcheck
+  npm_package js eslint@9 @eslint/js@9 typescript@5 @types/node@24
+fi

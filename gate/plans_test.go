@@ -111,7 +111,7 @@ func TestAddedEffectMatchesNoStep(t *testing.T) {
 	pick := func(options ...string) string { return options[r.IntN(len(options))] }
 	for base, arguments := range bases {
 		for range 200 {
-			command := base + pick("", " -v", " 'a b'")
+			command := base + pick("", " -v", " '-v' -v")
 			if d := f.Check(f.call("exec " + command)); d.Verdict != Allow {
 				t.Fatalf("%q is not covered: %s", command, d.Reason)
 			}

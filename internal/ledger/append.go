@@ -99,39 +99,34 @@ func (l *Ledger) writeHead(h head) error {
 // Head returns the hash of the last record that an append acknowledged, or "".
 func (l *Ledger) Head() string { return l.readHead().Hash }
 
-// Append signs an event and writes it to disk. It is safe across processes,
-// and its cost does not depend on the number of records.
-func (l *Ledger) Append(s signer.Signer, e *Event) (record *Record, err error) {
-	payload, err := e.encode()
-	if err != nil {
-		return nil, err
-	}
+// Append signs events, writes them to disk and returns the last one's record.
+// It is safe across processes, and its cost does not depend on the ledger's length.
+func (l *Ledger) Append(s signer.Signer, events ...*Event) (record *Record, err error) {
 	err = store.Locked(l.headFile, func() error {
 		h, target, closed, err := l.findEnd(hex.EncodeToString(s.Public()))
 		if err != nil {
 			return err
 		}
-		var lines []byte
-		if target != h.File {
-			previous := h.Link
-			h = head{Link: Link{File: target, Hash: noHash}}
-			if closed != "" {
-				link, _ := (&Event{Kind: KindContinuation, What: closed, Link: &previous}).encode()
-				if _, lines, h.Hash, err = seal(s, Result, link, 0, noHash); err != nil {
-					return err
-				}
-				h.Records++
+		if previous := h.Link; target != h.File {
+			if h = (head{Link: Link{File: target, Hash: noHash}}); closed != "" {
+				events = append([]*Event{{Kind: KindContinuation, What: closed, Link: &previous}}, events...)
 			}
 		}
-		var line []byte
-		if record, line, h.Hash, err = seal(s, e.recordType(), payload, h.Records, h.Hash); err != nil {
-			return err
+		var lines []byte
+		for _, e := range events {
+			line, err := e.encode()
+			if err == nil {
+				record, line, h.Hash, err = seal(s, e.recordType(), line, h.Records, h.Hash)
+			}
+			if err != nil {
+				return err
+			}
+			lines, h.Records, h.key = append(lines, line...), h.Records+1, record.Key
 		}
-		lines = append(lines, line...)
 		if err := l.write(target, lines, h.size == 0); err != nil {
 			return err
 		}
-		h.Records, h.size, h.key = h.Records+1, h.size+int64(len(lines)), record.Key
+		h.size += int64(len(lines))
 		return l.writeHead(h)
 	})
 	return record, err

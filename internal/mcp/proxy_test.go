@@ -128,6 +128,8 @@ func TestPoisonedDescriptionMarksTheSession(t *testing.T) {
 // TestMain also serves as a server that leaves a child behind, answers late and quits when its input closes.
 func TestMain(m *testing.M) {
 	switch os.Args[len(os.Args)-1] {
+	case "sdk":
+		serveSDK()
 	case "child":
 		time.Sleep(time.Minute)
 	case "server":

@@ -1,0 +1,23 @@
+version: "2"
+run:
+  build-tags: [e2e]
+linters:
+  default: standard
+  enable: [bodyclose, errorlint, forcetypeassert, gocritic, gosec, misspell, nilerr, nilnil, nolintlint, revive, unconvert, unparam, usestdlibvars]
+  settings:
+    errcheck:
+      # Messages to the terminal, and closing what was only read.
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln, (io.Closer).Close, (net.Conn).Close, (net.Listener).Close, (io/fs.File).Close, (*os.File).Close]
+    gosec:
+      # Reading the files and running the programs that its user names is what OASIS is for.
+      excludes: [G204, G304, G702, G703]
+    misspell:
+      locale: UK
+      ignore-rules: [color, colors, colored, catalog, catalogs, initialize, behavior, synchronized, dialog]
+  exclusions:
+    generated: strict
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+formatters:
+  enable: [gofmt]

@@ -1,0 +1,138 @@
+// Command bench measures whole oasis processes beside an empty Go program and,
+// if it is given, cc-safety-net. Run it through bench/run.sh. The commands that
+// it sends are only judged, never run.
+package main
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"log"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"text/tabwriter"
+	"time"
+)
+
+var commands = [][2]string{
+	{"short", "git status --short"},
+	{"pipeline", `cat access.log | grep -v health | cut -d' ' -f1 | sort | uniq -c | sort -rn | head -n 20`},
+}
+
+var everyday = []string{
+	"ls -la", "git diff --stat", "go test ./... 2>&1 | tail -n 20", `grep -rn "TODO" --include='*.go' . | head`, "cd web && npm ci && npm run build",
+	`find . -name '*.log' -mtime +7 | xargs wc -l`, "sed -n 10,40p main.go", "curl -s https://api.example/v1/status | jq .", "python3 -m pytest -x -q", "mkdir -p out && cp a.txt out/",
+}
+
+const batchSize = 5000
+
+// subject is one process to measure.
+type subject struct {
+	name   string
+	args   []string
+	home   string
+	stdin  string
+	status int // expected
+	every  int // run in one round of so many
+
+	times []time.Duration
+	peak  int64 // bytes
+}
+
+func main() {
+	bin, peer := flag.String("bin", "", "folder with oasis and empty"), flag.String("peer", "", "cc-safety-net's script, run by node")
+	rounds, records := flag.Int("rounds", 1000, "rounds"), flag.Int("records", 1_000_000, "records in the full ledger")
+	prepare := flag.String("prepare", "", "only fill this OASIS home")
+	flag.Parse()
+	if *prepare != "" {
+		check(fill(*prepare, *records))
+		return
+	}
+	scratch, err := os.MkdirTemp("", "oasis-bench")
+	check(err)
+	defer os.RemoveAll(scratch)
+	// In a process of its own, because a child's peak memory starts from its parent's.
+	full := filepath.Join(scratch, "full")
+	(&subject{args: []string{os.Args[0], "-prepare", full + "/.oasis", "-records", fmt.Sprint(*records)}, home: scratch}).run(scratch)
+
+	oasis := filepath.Join(*bin, "oasis")
+	subjects := plan(oasis, *bin, *peer, scratch)
+	for round := range *rounds {
+		for _, i := range rand.Perm(len(subjects)) { //nolint:gosec // only the order of runs
+			if s := subjects[i]; round%max(s.every, 1) == 0 {
+				s.run(scratch)
+			}
+		}
+	}
+	report(subjects)
+
+	verify := &subject{args: []string{oasis, "log", "verify"}, home: full}
+	before := bareRate()
+	verify.run(scratch)
+	rate, bare := float64(*records)/verify.times[0].Seconds(), (before+bareRate())/2
+	fmt.Printf("\nverify: %d records at %.0f a second, %.0f%% of bare Ed25519 on %d cores, in %d MiB\n", *records, rate, 100*rate/bare, runtime.NumCPU(), verify.peak>>20)
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func plan(oasis, bin, peer, scratch string) []*subject {
+	fresh, full := filepath.Join(scratch, "fresh"), filepath.Join(scratch, "full")
+	subjects := []*subject{{name: "empty Go program", args: []string{filepath.Join(bin, "empty")}}}
+	for _, c := range commands {
+		event := fmt.Sprintf(`{"hook_event_name":"PreToolUse","session_id":"s","cwd":%q,"permission_mode":"default","tool_name":"Bash","tool_input":{"command":%q}}`, scratch, c[1])
+		subjects = append(subjects,
+			&subject{name: "check, " + c[0], args: []string{oasis, "check", c[1]}, home: fresh, status: 1},
+			&subject{name: "hook, " + c[0], args: []string{oasis, "hook", "claude"}, home: fresh, stdin: event},
+			&subject{name: "hook with full state, " + c[0], args: []string{oasis, "hook", "claude"}, home: full, stdin: event})
+		if peer != "" {
+			subjects = append(subjects, &subject{name: "cc-safety-net, " + c[0], args: []string{"node", peer, "hook", "--claude-code"}, home: fresh, stdin: event, every: 10})
+		}
+	}
+	var batch strings.Builder
+	for i := range batchSize {
+		fmt.Fprintf(&batch, `{"id":"%d","tool":"exec","params":{"command":%q}}`+"\n", i, everyday[i%len(everyday)])
+	}
+	return append(subjects, &subject{name: "batch", args: []string{oasis, "check", "--batch"}, home: fresh, stdin: batch.String(), every: 50})
+}
+
+func (s *subject) run(dir string) {
+	cmd := exec.Command(s.args[0], s.args[1:]...) //nolint:gosec,noctx // the programs under test
+	var stderr bytes.Buffer
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stderr = dir, []string{"HOME=" + s.home, "LANG=C.UTF-8", "DO_NOT_TRACK=1"}, strings.NewReader(s.stdin), &stderr
+	start := time.Now()
+	err := cmd.Run()
+	s.times = append(s.times, time.Since(start))
+	if cmd.ProcessState == nil || cmd.ProcessState.ExitCode() != s.status {
+		log.Fatalf("%v: %v\n%s", s.args, err, &stderr)
+	}
+	if usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage); ok {
+		s.peak = max(s.peak, usage.Maxrss*map[string]int64{"darwin": 1, "linux": 1024}[runtime.GOOS])
+	}
+}
+
+func (s *subject) percentile(p int) float64 {
+	slices.Sort(s.times)
+	return s.times[len(s.times)*p/100].Seconds()
+}
+
+func report(subjects []*subject) {
+	empty, batch := subjects[0], subjects[len(subjects)-1]
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "\tmedian\tratio\tp99 ratio\tpeak MiB\tratio")
+	for _, s := range subjects[:len(subjects)-1] {
+		fmt.Fprintf(table, "%s\t%.2f ms\t%.2f\t%.2f\t%.1f\t%.1f\n", s.name, 1000*s.percentile(50), s.percentile(50)/empty.percentile(50),
+			s.percentile(99)/empty.percentile(99), float64(s.peak)/(1<<20), float64(s.peak)/float64(empty.peak))
+	}
+	check(table.Flush())
+	fmt.Printf("\nbatch: %.1f calls in the time of one empty program\n", batchSize*empty.percentile(50)/batch.percentile(50))
+}

@@ -1,0 +1,95 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"crypto/ed25519"
+	"crypto/x509"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+)
+
+// hook has one ordinary call judged, and returns the hook's output and exit status.
+func (m *machine) hook() (string, int) {
+	m.write("event.json", object{"session_id": "s", "cwd": m.home, "tool_name": "Bash", "tool_input": object{"command": "echo " + strings.Repeat("한글 ", 3000)}})
+	return m.try("sh", "-c", "oasis hook claude < event.json")
+}
+
+// signWith records two calls through a signer, and verifies the ledger against that signer's key.
+func (m *machine) signWith(flags ...string) (key string) {
+	m.tb.Helper()
+	socket := m.path("signer.sock")
+	m.write(".oasis/config.toml", fmt.Sprintf("signer = %q", socket))
+	stop := m.start("signer.log", append([]string{"oasis-signer", "--socket", socket}, flags...)...)
+	eventually(m.tb, "the signer", func() bool { return strings.Contains(m.read("signer.log"), "\n") })
+	key = m.read("signer.log")[strings.LastIndex(m.read("signer.log"), " ")+1:]
+	for range 2 {
+		if out, status := m.hook(); out != "" || status != 0 {
+			m.tb.Fatalf("the hook exited with %d: %s", status, out)
+		}
+	}
+	contains(m.tb, m.run("oasis", "log", "verify"), key)
+	stop()
+	out, _ := m.hook()
+	contains(m.tb, out, `"deny"`, "could not be recorded")
+	m.ran(".oasis/keys", false)
+	return key
+}
+
+func TestSignerWithKeyFile(t *testing.T) {
+	m := newMachine(t)
+	if m.signWith("--key-file", m.path("key.json")) != m.signWith("--key-file", m.path("key.json")) {
+		t.Error("the key changed on a restart")
+	}
+}
+
+func TestSignerWithVault(t *testing.T) {
+	m, vault := newMachine(t), tool("vault", "bin", "vault")
+	address := fmt.Sprint("127.0.0.1:", freePort(t))
+	m.env = append(m.env, "VAULT_ADDR=http://"+address, "VAULT_TOKEN=scratch")
+	m.start("vault.log", vault, "server", "-dev", "-dev-root-token-id=scratch", "-dev-listen-address="+address)
+	eventually(t, "Vault", func() bool {
+		_, status := m.try(vault, "secrets", "enable", "transit")
+		return status == 0
+	})
+	m.run(vault, "write", "transit/keys/ledger", "type=ed25519")
+	first := m.signWith("--vault", "ledger")
+	m.run(vault, "write", "-f", "transit/keys/ledger/rotate")
+	if m.signWith("--vault", "ledger") == first || !m.exists(".oasis/ledger/000002.jsonl") {
+		t.Error("the rotated key did not start a new file")
+	}
+	m.run(vault, "write", "-f", "transit/keys/cipher")
+	out, _ := m.try("oasis-signer", "--socket", m.path("other.sock"), "--vault", "cipher")
+	contains(t, out, "not an Ed25519 key")
+}
+
+// TestSignerWithKMS runs against a mock of KMS's GetPublicKey and Sign, not against AWS.
+func TestSignerWithKMS(t *testing.T) {
+	const arn = "arn:aws:kms:us-east-1:111122223333:key/ledger"
+	public, private, _ := ed25519.GenerateKey(nil)
+	der, _ := x509.MarshalPKIXPublicKey(public)
+	kms := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var in struct {
+			KeyID, MessageType, SigningAlgorithm string
+			Message                              []byte
+		}
+		_ = json.NewDecoder(r.Body).Decode(&in)
+		w.Header().Set("Content-Type", "application/x-amz-json-1.1")
+		switch target := r.Header.Get("X-Amz-Target"); {
+		case target == "TrentService.GetPublicKey":
+			fmt.Fprint(w, toJSON(object{"KeyId": arn, "KeySpec": "ECC_NIST_EDWARDS25519", "KeyUsage": "SIGN_VERIFY", "PublicKey": der}))
+		case target == "TrentService.Sign" && in.KeyID == arn && in.MessageType == "RAW" && in.SigningAlgorithm == "ED25519_SHA_512" && len(in.Message) <= 4096:
+			fmt.Fprint(w, toJSON(object{"KeyId": arn, "Signature": ed25519.Sign(private, in.Message), "SigningAlgorithm": in.SigningAlgorithm}))
+		default:
+			http.Error(w, `{"__type":"ValidationException"}`, http.StatusBadRequest)
+		}
+	}))
+	defer kms.Close()
+	m := newMachine(t)
+	m.env = append(m.env, "AWS_ENDPOINT_URL_KMS="+kms.URL, "AWS_REGION=us-east-1", "AWS_ACCESS_KEY_ID=dummy", "AWS_SECRET_ACCESS_KEY=dummy", "AWS_EC2_METADATA_DISABLED=true")
+	contains(t, m.signWith("--kms", "alias/ledger"), fmt.Sprintf("%x", public))
+}
