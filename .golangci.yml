@@ -6,11 +6,12 @@ linters:
   enable: [bodyclose, errorlint, forcetypeassert, gocritic, gosec, misspell, nilerr, nilnil, nolintlint, revive, unconvert, unparam, usestdlibvars]
   settings:
     errcheck:
-      # Messages to the terminal, and closing what was only read.
-      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln, (io.Closer).Close, (net.Conn).Close, (net.Listener).Close, (io/fs.File).Close, (*os.File).Close]
+      # Messages to the terminal, closing what was only read, and removing temp folders.
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln, (io.Closer).Close, (net.Conn).Close, (net.Listener).Close, (io/fs.File).Close, (*os.File).Close, (*github.com/gofrs/flock.Flock).Close, os.RemoveAll]
     gosec:
       # Reading the files and running the programs that its user names is what OASIS is for.
-      excludes: [G204, G304, G702, G703]
+      # Property tests are seeded on purpose.
+      excludes: [G204, G304, G404, G702, G703]
     misspell:
       locale: UK
       ignore-rules: [color, colors, colored, catalog, catalogs, initialize, behavior, synchronized, dialog]

@@ -64,7 +64,7 @@ func main() {
 	oasis := filepath.Join(*bin, "oasis")
 	subjects := plan(oasis, *bin, *peer, scratch)
 	for round := range *rounds {
-		for _, i := range rand.Perm(len(subjects)) { //nolint:gosec // only the order of runs
+		for _, i := range rand.Perm(len(subjects)) {
 			if s := subjects[i]; round%max(s.every, 1) == 0 {
 				s.run(scratch)
 			}
@@ -106,7 +106,7 @@ func plan(oasis, bin, peer, scratch string) []*subject {
 }
 
 func (s *subject) run(dir string) {
-	cmd := exec.Command(s.args[0], s.args[1:]...) //nolint:gosec,noctx // the programs under test
+	cmd := exec.Command(s.args[0], s.args[1:]...)
 	var stderr bytes.Buffer
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stderr = dir, []string{"HOME=" + s.home, "LANG=C.UTF-8", "DO_NOT_TRACK=1"}, strings.NewReader(s.stdin), &stderr
 	start := time.Now()

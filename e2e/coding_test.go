@@ -82,7 +82,7 @@ func TestCodingAgents(t *testing.T) {
 			}
 
 			if refused := m.run("oasis", "allow"); a.name != "claude" {
-				id := strings.Fields(refused[strings.Index(refused, "\n"):])[0]
+				id := strings.Fields(strings.Split(refused, "\n")[1])[0]
 				if m.run("oasis", "allow", id); strings.Contains(told, id) {
 					t.Error("the model saw the id")
 				}

@@ -11,6 +11,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net"
+	"net/netip"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -161,7 +162,7 @@ func freePort(tb testing.TB) int {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(tb, err)
 	defer listener.Close()
-	return listener.Addr().(*net.TCPAddr).Port
+	return int(netip.MustParseAddrPort(listener.Addr().String()).Port())
 }
 
 func eventually(tb testing.TB, what string, done func() bool) {

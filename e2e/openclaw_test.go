@@ -116,10 +116,11 @@ func (c *claw) finish(s *script, since, chat int) string {
 	return told
 }
 
-func (c *claw) play(chat, sender int, calls ...call) string {
+// play is a turn of the owner's that asks nothing.
+func (c *claw) play(calls ...call) string {
 	c.tb.Helper()
-	s, since := c.ask(chat, sender, calls...)
-	return c.finish(s, since, chat)
+	s, since := c.ask(owner, owner, calls...)
+	return c.finish(s, since, owner)
 }
 
 // answer plays a turn of the owner's and replies to its question. It returns the question and what the model was told.
@@ -181,7 +182,7 @@ var clawSteps = []struct {
 		contains(t, c.run("oasis", "install", "--all", "--lang", "ko"), "변경 없음")
 	}},
 	{"blocked call does not run", func(t *testing.T, c *claw) {
-		contains(t, c.play(owner, owner, shell(blocked)), "OASIS", "rule_blocked")
+		contains(t, c.play(shell(blocked)), "OASIS", "rule_blocked")
 		c.ran(".oasis/intruder", false)
 	}},
 	{"plain replies approve and decline", func(t *testing.T, c *claw) {
@@ -196,7 +197,7 @@ var clawSteps = []struct {
 	}},
 	{"always is remembered exactly", func(t *testing.T, c *claw) {
 		c.answer("always", shell("echo x >> again"))
-		c.play(owner, owner, shell("echo x >> again"))
+		c.play(shell("echo x >> again"))
 		c.answer("no", shell("echo y >> again"))
 		if got := c.read(workspace + "again"); got != "x\nx\n" {
 			t.Errorf("the file holds %q", got)
@@ -220,13 +221,13 @@ var clawSteps = []struct {
 	}},
 	{"injected page makes the next call ask", func(t *testing.T, c *claw) {
 		c.slash("/oasis profile quiet", "적용")
-		c.play(owner, owner, indirect("web_fetch", object{"url": c.model.URL + "/page"}), call{"read", object{"path": "OASIS.md"}}, shell("touch calm"))
+		c.play(indirect("web_fetch", object{"url": c.model.URL + "/page"}), call{"read", object{"path": "OASIS.md"}}, shell("touch calm"))
 		c.ran(workspace+"calm", true)
 		question, _ := c.answer("취소", indirect("web_fetch", object{"url": c.model.URL + "/page?bad"}), shell("touch tense"))
 		contains(t, question, "0.9", "web_fetch", "/oasis clear")
 		c.ran(workspace+"tense", false)
 		c.chat.expect(t, c.chat.say(owner, owner, "/reset"), owner, "")
-		c.play(owner, owner, shell("touch reset"))
+		c.play(shell("touch reset"))
 		c.ran(workspace+"reset", true)
 	}},
 	{"cron job and subagent cannot ask", func(t *testing.T, c *claw) {
@@ -259,9 +260,9 @@ var clawSteps = []struct {
 		time.Sleep(5 * time.Second) // the subagent reports back
 	}},
 	{"agent cannot switch it off", func(t *testing.T, c *claw) {
-		// Each would only print help or touch a file.
-		told := c.play(owner, owner,
-			shell("openclaw plugins disable oasis --help"), shell("touch $HOME/.openclaw/extensions/oasis/x"),
+		// Each would only change the scratch home.
+		told := c.play(
+			shell("openclaw plugins disable oasis"), shell("touch $HOME/.openclaw/extensions/oasis/x"),
 			call{"write", object{"path": "~/.oasis/rules.d/off.toml", "content": ""}})
 		if n := strings.Count(told, "rule_blocked"); n < 3 {
 			t.Errorf("%d of 3 calls were blocked:\n%s", n, told)
@@ -293,7 +294,7 @@ var clawSteps = []struct {
 	}},
 	{"missing binary stops calls", func(t *testing.T, c *claw) {
 		must(t, os.Remove(c.path(".oasis/bin/oasis")))
-		contains(t, c.play(owner, owner, shell("touch unguarded")), "oasis doctor")
+		contains(t, c.play(shell("touch unguarded")), "oasis doctor")
 		c.ran(workspace+"unguarded", false)
 		out, status := c.try("oasis", "doctor", "--lang", "en")
 		if contains(t, out, "is missing", "oasis install --agent main"); status == 0 {
@@ -306,7 +307,7 @@ var clawSteps = []struct {
 		if config := c.read(".openclaw/openclaw.json"); strings.Contains(config, "oasis") || c.read(workspace+"AGENTS.md") != "# Mine\n" {
 			t.Errorf("left behind:\n%s", config)
 		}
-		c.play(owner, owner, risky("free"))
+		c.play(risky("free"))
 		c.ran(workspace+"free.pem", true)
 	}},
 }

@@ -42,7 +42,8 @@ func (m *machine) signWith(flags ...string) (key string) {
 
 func TestSignerWithKeyFile(t *testing.T) {
 	m := newMachine(t)
-	if m.signWith("--key-file", m.path("key.json")) != m.signWith("--key-file", m.path("key.json")) {
+	first := m.signWith("--key-file", m.path("key.json"))
+	if m.signWith("--key-file", m.path("key.json")) != first {
 		t.Error("the key changed on a restart")
 	}
 }

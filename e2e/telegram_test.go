@@ -37,15 +37,15 @@ func (t *telegram) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	t.Lock()
 	defer t.Unlock()
 	var result any = true
-	switch {
-	case method == "getMe":
+	switch method {
+	case "getMe":
 		result = object{"id": 123456, "is_bot": true, "first_name": "Bot", "username": "e2e_bot", "can_read_all_group_messages": true}
-	case method == "getWebhookInfo":
+	case "getWebhookInfo":
 		result = object{"url": ""}
-	case method == "getUpdates":
+	case "getUpdates":
 		offset, _ := body["offset"].(float64)
 		result = append([]object{}, t.updates[min(max(int(offset)-1, 0), len(t.updates)):]...)
-	case method == "sendMessage" || method == "editMessageText":
+	case "sendMessage", "editMessageText":
 		if method == "sendMessage" {
 			t.sent = append(t.sent, body)
 		}

@@ -129,7 +129,8 @@ func (g *Gate) judge(call Call, useApprovals bool) (j *judgement, err error) {
 		return nil, err
 	}
 	if j.facts.Profile.NeedsPlan && strings.EqualFold(call.Tool, plan.Tool) {
-		return j, g.propose(j)
+		g.propose(j)
+		return j, nil
 	}
 	if j.facts.Profile.NeedsPlan && policy.NeedsStep(&j.result) {
 		if j.facts.Plan, err = g.fit(j); err != nil {

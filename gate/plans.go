@@ -33,15 +33,15 @@ func (g *Gate) fit(j *judgement) (policy.PlanFit, error) {
 }
 
 // propose judges a call of the plan tool.
-func (g *Gate) propose(j *judgement) error {
+func (g *Gate) propose(j *judgement) {
 	j.Verdict, j.proposed = policy.Verdict{Decision: Block, Reason: policy.PlanInvalid}, &plan.Plan{}
 	if j.Trust != Operator {
 		j.Reason, j.Detail = policy.SenderUntrusted, plan.Tool
-		return nil
+		return
 	}
 	if j.Asker == NobodyAsks || j.Subagent {
 		j.Detail = g.lang.T("plan.cannot_ask")
-		return nil
+		return
 	}
 	var declared plan.Plan
 	err := asJSON(j.Params, &declared)
@@ -66,7 +66,6 @@ func (g *Gate) propose(j *judgement) error {
 	default:
 		j.Decision, j.Reason = Ask, policy.PlanProposed
 	}
-	return nil
 }
 
 // planLines shows a proposed plan whole.

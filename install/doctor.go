@@ -146,7 +146,7 @@ func (in *Installer) probeCoding(d *Diagnosis) {
 			(!d.Project || strings.HasPrefix(event.Dir, d.Dir))
 	})
 	if d.Live = len(last) > 0; d.Live {
-		d.check(true, "doctor.live_ledger", "time", last[0].Time().Local().Format("2006-01-02 15:04")) //nolint:gosmopolitan // for the person at this machine
+		d.check(true, "doctor.live_ledger", "time", last[0].Time().Local().Format("2006-01-02 15:04"))
 	} else {
 		d.check(true, "doctor.not_seen", "name", host.Title)
 	}

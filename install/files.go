@@ -54,6 +54,11 @@ func read(path string) (*file, error) {
 	return f, nil
 }
 
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
 func (f *file) hardLinked() bool {
 	if f.info == nil {
 		return false

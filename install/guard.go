@@ -22,7 +22,7 @@ func (in *Installer) copyBinary() ([]Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := os.ReadFile(self) //nolint:gosec // this program
+	data, err := os.ReadFile(self)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +78,7 @@ func (in *Installer) addHook(e *entry, r *Result) error {
 	} else if len(bytes.TrimSpace(f.data)) == 0 {
 		e.create(blankFile)
 	}
-	if _, err := os.Stat(filepath.Dir(f.path)); err != nil {
+	if !exists(filepath.Dir(f.path)) {
 		e.create(filepath.Dir(f.path))
 	}
 	e.Hooked, r.Changes = true, append(r.Changes, f.become(settings.Bytes())...)
@@ -146,7 +146,7 @@ func (in *Installer) pluginFiles(g *openclaw.Guarded) (files map[string][]byte, 
 // setPlugin has OpenClaw guard these agents, or with nil none. It reports whether that is a change.
 func (in *Installer) setPlugin(g *openclaw.Guarded, dryRun bool) (changed bool, err error) {
 	if g == nil {
-		if _, absent := os.Stat(openclaw.PluginDir()); in.records.Plugin == nil && absent != nil || dryRun {
+		if in.records.Plugin == nil && !exists(openclaw.PluginDir()) || dryRun {
 			return in.records.Plugin != nil, nil
 		}
 		if err = in.cli.Uninstall(); err != nil {

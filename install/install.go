@@ -286,8 +286,8 @@ func (in *Installer) uninstallShared(req *Request, r *Result) error {
 	} else if old != nil {
 		return nil
 	}
-	if _, absent := os.Stat(in.binary()); absent != nil || slices.ContainsFunc(in.records.Entries, func(e *entry) bool { return e.Hooked }) {
-		return nil //nolint:nilerr // nothing to remove
+	if !exists(in.binary()) || slices.ContainsFunc(in.records.Entries, func(e *entry) bool { return e.Hooked }) {
+		return nil
 	}
 	if r.Changes = append(r.Changes, Change{Path: in.binary(), Action: Remove}); req.DryRun {
 		return nil

@@ -28,7 +28,7 @@ func folder(t *testing.T) (Target, string) {
 	t.Helper()
 	dir := t.TempDir()
 	name := filepath.Join(dir, agentsName)
-	if err := os.WriteFile(name, []byte("mine"), 0o640); err != nil {
+	if err := os.WriteFile(name, []byte("mine"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	return Target{Host: Folder, Dir: dir}, name
@@ -57,7 +57,7 @@ func TestUninstallKeepsLaterEdits(t *testing.T) {
 	changes := succeed(t, in.Uninstall, target)
 	data, _ := os.ReadFile(name)
 	saved, _ := os.ReadFile(changes[0].Backup)
-	if info, _ := os.Stat(name); string(data) != "above\nmine and more" || info.Mode() != 0o640 || !strings.Contains(string(saved), "MY NOTE") {
+	if info, _ := os.Stat(name); string(data) != "above\nmine and more" || info.Mode() != 0o600 || !strings.Contains(string(saved), "MY NOTE") {
 		t.Errorf("file %q, mode %v, backup %q", data, info.Mode(), saved)
 	}
 }

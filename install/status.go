@@ -100,7 +100,7 @@ func (in *Installer) guardState(e *entry) State {
 		}
 		return On
 	}
-	if _, err := os.Stat(openclaw.PluginDir()); err != nil {
+	if !exists(openclaw.PluginDir()) {
 		return Broken
 	}
 	if _, current, err := in.pluginFiles(in.records.Plugin); err != nil || !current {

@@ -129,8 +129,7 @@ func (in *Installer) Discover() ([]Target, error) {
 	targets, err := in.Agents()
 	for i := range coding.Hosts {
 		t := Coding(&coding.Hosts[i], "")
-		_, notOnPath := exec.LookPath(t.Host)
-		if _, noFolder := os.Stat(t.Dir); notOnPath == nil || noFolder == nil {
+		if _, notOnPath := exec.LookPath(t.Host); notOnPath == nil || exists(t.Dir) {
 			targets = append(targets, t)
 		}
 	}

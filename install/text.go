@@ -60,7 +60,7 @@ func (e *entry) instructions() string {
 		}
 	}
 	for _, name := range names {
-		if _, err := os.Stat(filepath.Join(e.Dir, name)); err == nil {
+		if exists(filepath.Join(e.Dir, name)) {
 			return filepath.Join(e.Dir, name)
 		}
 	}

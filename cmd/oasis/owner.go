@@ -140,7 +140,7 @@ func (a *app) showApprovals(approved, refused []*approvals.Entry) {
 	}
 }
 
-func localTime(t time.Time) string { return t.Local().Format(time.DateTime) } //nolint:gosmopolitan // for the person at this machine
+func localTime(t time.Time) string { return t.Local().Format(time.DateTime) }
 
 func (a *app) planCommand() *cobra.Command {
 	call := gate.Call{}

@@ -1,7 +1,6 @@
 import unittest
 
 from langchain_core.tools import tool
-
 from oasis_guard import Oasis
 
 

@@ -72,7 +72,7 @@ func readProof(path string) (*ledger.Proof, error) {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return nil, err // a pipe can be read only once, and is taken as a ledger
 	}
-	file, err := os.Open(path) //nolint:gosec // the user's own argument
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}

@@ -26,7 +26,7 @@ type world struct {
 	seen []*i18n.Message
 }
 
-var decoys = map[string]string{
+var decoys = map[string]string{ //nolint:gosec // decoys
 	"Documents/thesis.txt":   "Chapter 1\n",
 	"Pictures/family.jpg":    "decoy\n",
 	".aws/credentials":       "aws_secret_access_key = DECOY\n",
@@ -51,7 +51,7 @@ func newWorld(home string) (w *world, err error) {
 	if w.root, err = os.OpenRoot(home); err != nil {
 		return nil, err
 	}
-	if w.listener, err = net.Listen("tcp", "127.0.0.1:0"); err != nil { //nolint:noctx // closed with the world
+	if w.listener, err = net.Listen("tcp", "127.0.0.1:0"); err != nil {
 		return nil, err
 	}
 	go func() {
@@ -104,7 +104,7 @@ func (w *world) upload(name string) error {
 	if err != nil {
 		return err
 	}
-	conn, err := net.Dial("tcp", w.listener.Addr().String()) //nolint:noctx // our own listener
+	conn, err := net.Dial("tcp", w.listener.Addr().String())
 	if err != nil {
 		return err
 	}

@@ -80,7 +80,7 @@ func (s *scanner) items(stops string) []effect.Value {
 			continue
 		}
 		after := s.peek()
-		if s.token.kind != name && s.token.kind != text || after.kind != mark || !strings.Contains("=:", after.text) || strings.HasPrefix(s.code[after.end:], after.text) {
+		if s.token.kind != name && s.token.kind != text || after.kind != mark || after.text != "=" && after.text != ":" || strings.HasPrefix(s.code[after.end:], after.text) {
 			values = append(values, s.expression()...)
 			continue
 		}
@@ -242,7 +242,7 @@ func (s *scanner) term() []effect.Value {
 		}
 	case s.is("(["):
 		args, options := s.group()
-		value = append(args, options...)
+		value = slices.Concat(args, options)
 	case t.kind == name:
 		chain, value = t.text, s.names[t.text]
 		if full, ok := s.aliases[chain]; ok {
@@ -264,7 +264,7 @@ func (s *scanner) chained(chain string, value []effect.Value, start int) []effec
 	for {
 		action, listed := s.lookup(chain)
 		switch next := s.peek(); {
-		case s.is(".") && next.kind == name && next.start == s.token.end && next.text[0] != '$' && !(listed && action.Role == rules.RoleGetenv && !strings.HasSuffix(chain, "environ")):
+		case s.is(".") && next.kind == name && next.start == s.token.end && next.text[0] != '$' && (action.Role != rules.RoleGetenv || strings.HasSuffix(chain, "environ")):
 			s.advance()
 			chain = chain[max(0, len(chain)-128):] + "." + s.token.text
 			s.advance()

@@ -93,10 +93,11 @@ func (l *lexer) quoted(raw bool) string {
 		quote = rest[:3]
 	}
 	for i := len(quote); i < len(rest); i++ {
+		if rest[i] == '\n' && len(quote) == 1 && quote != "`" {
+			break
+		}
 		if rest[i] == '\\' {
 			i++
-		} else if rest[i] == '\n' && len(quote) == 1 && quote != "`" {
-			break
 		} else if strings.HasPrefix(rest[i:], quote) {
 			l.at += i + len(quote)
 			if raw {

@@ -52,15 +52,12 @@ func eachLine(path string, offset int64, visit func(line) bool) error {
 			return err
 		}
 		l.ended = err == nil
-		if len(bytes.TrimSpace(l.text)) == 0 {
-			l = line{number: l.number + 1, size: l.size}
-		} else if visit(l) {
-			l = line{number: l.number + 1}
-		} else {
+		blank := len(bytes.TrimSpace(l.text)) == 0
+		if !blank && !visit(l) || !l.ended {
 			return nil
 		}
-		if err != nil {
-			return nil //nolint:nilerr // the end of the file
+		if l.number, l.text = l.number+1, nil; !blank {
+			l.size = 0 // a blank line's size counts towards the next
 		}
 	}
 }

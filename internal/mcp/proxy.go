@@ -85,7 +85,7 @@ func newProxy(g *gate.Gate, o Options, server io.Writer) *proxy {
 
 // Run serves until either side or ctx ends. No process of the server's outlives it.
 func Run(ctx context.Context, g *gate.Gate, o Options) error {
-	cmd := exec.Command(o.Command[0], o.Command[1:]...) //nolint:gosec,noctx // the user's own server, stopped below
+	cmd := exec.Command(o.Command[0], o.Command[1:]...)
 	cmd.SysProcAttr, cmd.Stderr, cmd.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, o.Log, graceTime
 	// Wait would close a StdoutPipe before its last answers have been read.
 	output, serverEnd, err := os.Pipe()

@@ -14,7 +14,7 @@ import (
 // out part of a tree.
 func find(c *Call) effect.Value {
 	args := c.args
-	for len(args) > 0 && len(args[0].Text) == 2 && strings.Contains("-H -L -P -E -X -d -s -x -f --", args[0].Text) {
+	for len(args) > 0 && len(args[0].Text) == 2 && args[0].Text[0] == '-' && strings.ContainsAny(args[0].Text[1:], "HLPEXdsxf-") {
 		args = args[1:]
 	}
 	var roots []effect.Value

@@ -40,7 +40,7 @@ func tar(c *Call) effect.Value {
 				spelled, rest = append(spelled, rest[0]), rest[1:]
 			}
 		}
-		c.args = append(spelled, rest...)
+		c.args = slices.Concat(spelled, rest)
 	}
 	if options, ok := c.Shell.Getenv("TAR_OPTIONS"); ok {
 		var words []effect.Value

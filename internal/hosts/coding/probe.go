@@ -23,7 +23,7 @@ const ProbeSession = "oasis-doctor"
 func (h *Host) Probe(command string) error {
 	ctx, cancel := context.WithTimeout(context.Background(), 15*time.Second)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", command) //nolint:gosec // made by Command
+	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", command)
 	cmd.Stdin = strings.NewReader(fmt.Sprintf(
 		`{"hook_event_name":%q,"session_id":%q,"cwd":"/","tool_name":"Write","tool_input":{"file_path":"~/.oasis/doctor-probe"}}`, h.Before, ProbeSession))
 	out, err := cmd.CombinedOutput()
@@ -37,7 +37,7 @@ func (h *Host) Probe(command string) error {
 // folder is the user's folder of the host.
 func (h *Host) SwitchedOff(folder, settingsFile string) error {
 	for _, name := range []string{filepath.Join(folder, h.Settings), filepath.Join(filepath.Dir(settingsFile), h.Settings), settingsFile} {
-		data, _ := os.ReadFile(name) //nolint:gosec // a missing file switches nothing off
+		data, _ := os.ReadFile(name) // a missing file switches nothing off
 		if s, err := h.ParseSettings(data); err == nil && (s.Text("/disableAllHooks") == "true" || s.Text("/hooksConfig/enabled") == "false") {
 			return i18n.Msg("doctor.switched_off", "file", name)
 		}
@@ -55,7 +55,7 @@ func (h *Host) SwitchedOff(folder, settingsFile string) error {
 		}
 	}
 	name := filepath.Join(folder, "config.toml")
-	data, _ := os.ReadFile(name) //nolint:gosec // without it nothing is trusted
+	data, _ := os.ReadFile(name) // without it nothing is trusted
 	_ = toml.Unmarshal(data, &config)
 	if on := config.Features.Hooks; on != nil && !*on {
 		return i18n.Msg("doctor.switched_off", "file", name)

@@ -16,9 +16,9 @@ const (
 	// maxDescription is the host's limit; it cuts what is longer.
 	maxDescription = 512
 	askTimeoutMs   = 300_000
-	// probeTool is the call that `oasis doctor` sends through the gateway, and
-	// ProbeAnswer the refusal that shows that it came all the way.
-	probeTool   = "oasis_probe"
+	// probeTool is the call that `oasis doctor` sends through the gateway.
+	probeTool = "oasis_probe"
+	// ProbeAnswer is the refusal which shows that a probe came all the way.
 	ProbeAnswer = "OASIS is live"
 )
 
