@@ -4,7 +4,6 @@
 package main
 
 import (
-	"bytes"
 	"flag"
 	"fmt"
 	"log"
@@ -14,8 +13,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
-	"syscall"
 	"text/tabwriter"
 	"time"
 )
@@ -46,20 +45,14 @@ type subject struct {
 }
 
 func main() {
-	bin, peer := flag.String("bin", "", "folder with oasis and empty"), flag.String("peer", "", "cc-safety-net's script, run by node")
+	bin, peer := flag.String("bin", "", "folder with oasis, empty and peak"), flag.String("peer", "", "cc-safety-net's script, run by node")
 	rounds, records := flag.Int("rounds", 1000, "rounds"), flag.Int("records", 1_000_000, "records in the full ledger")
-	prepare := flag.String("prepare", "", "only fill this OASIS home")
 	flag.Parse()
-	if *prepare != "" {
-		check(fill(*prepare, *records))
-		return
-	}
 	scratch, err := os.MkdirTemp("", "oasis-bench")
 	check(err)
 	defer os.RemoveAll(scratch)
-	// In a process of its own, because a child's peak memory starts from its parent's.
 	full := filepath.Join(scratch, "full")
-	(&subject{args: []string{os.Args[0], "-prepare", full + "/.oasis", "-records", fmt.Sprint(*records)}, home: scratch}).run(scratch)
+	check(fill(full+"/.oasis", *records))
 
 	oasis := filepath.Join(*bin, "oasis")
 	subjects := plan(oasis, *bin, *peer, scratch)
@@ -67,6 +60,9 @@ func main() {
 		for _, i := range rand.Perm(len(subjects)) {
 			if s := subjects[i]; round%max(s.every, 1) == 0 {
 				s.run(scratch)
+			}
+			if round%100 == 0 {
+				subjects[i].weigh(scratch, *bin)
 			}
 		}
 	}
@@ -76,12 +72,13 @@ func main() {
 	before := bareRate()
 	verify.run(scratch)
 	rate, bare := float64(*records)/verify.times[0].Seconds(), (before+bareRate())/2
+	verify.weigh(scratch, *bin)
 	fmt.Printf("\nverify: %d records at %.0f a second, %.0f%% of bare Ed25519 on %d cores, in %d MiB\n", *records, rate, 100*rate/bare, runtime.NumCPU(), verify.peak>>20)
 }
 
 func check(err error) {
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 }
 
@@ -94,8 +91,8 @@ func plan(oasis, bin, peer, scratch string) []*subject {
 			&subject{name: "check, " + c[0], args: []string{oasis, "check", c[1]}, home: fresh, status: 1},
 			&subject{name: "hook, " + c[0], args: []string{oasis, "hook", "claude"}, home: fresh, stdin: event},
 			&subject{name: "hook with full state, " + c[0], args: []string{oasis, "hook", "claude"}, home: full, stdin: event})
-		if peer != "" {
-			subjects = append(subjects, &subject{name: "cc-safety-net, " + c[0], args: []string{"node", peer, "hook", "--claude-code"}, home: fresh, stdin: event, every: 10})
+		if node, err := exec.LookPath("node"); peer != "" && err == nil {
+			subjects = append(subjects, &subject{name: "cc-safety-net, " + c[0], args: []string{node, peer, "hook", "--claude-code"}, home: fresh, stdin: event, every: 10})
 		}
 	}
 	var batch strings.Builder
@@ -105,19 +102,36 @@ func plan(oasis, bin, peer, scratch string) []*subject {
 	return append(subjects, &subject{name: "batch", args: []string{oasis, "check", "--batch"}, home: fresh, stdin: batch.String(), every: 50})
 }
 
+// command has a file for its input and no pipes, so that the harness adds little to an empty program's time.
+func (s *subject) command(dir string, args ...string) (cmd *exec.Cmd, input *os.File) {
+	name := filepath.Join(dir, "input")
+	check(os.WriteFile(name, []byte(s.stdin), 0o600))
+	input, err := os.Open(name)
+	check(err)
+	cmd = exec.Command(args[0], args[1:]...)
+	cmd.Dir, cmd.Env, cmd.Stdin = dir, []string{"HOME=" + s.home, "LANG=C.UTF-8", "DO_NOT_TRACK=1"}, input
+	return cmd, input
+}
+
 func (s *subject) run(dir string) {
-	cmd := exec.Command(s.args[0], s.args[1:]...)
-	var stderr bytes.Buffer
-	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stderr = dir, []string{"HOME=" + s.home, "LANG=C.UTF-8", "DO_NOT_TRACK=1"}, strings.NewReader(s.stdin), &stderr
+	cmd, input := s.command(dir, s.args...)
+	defer input.Close()
 	start := time.Now()
 	err := cmd.Run()
 	s.times = append(s.times, time.Since(start))
-	if cmd.ProcessState == nil || cmd.ProcessState.ExitCode() != s.status {
-		log.Fatalf("%v: %v\n%s", s.args, err, &stderr)
+	if cmd.ProcessState.ExitCode() != s.status {
+		log.Panicf("%v: %v", s.args, err)
 	}
-	if usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage); ok {
-		s.peak = max(s.peak, usage.Maxrss*map[string]int64{"darwin": 1, "linux": 1024}[runtime.GOOS])
-	}
+}
+
+func (s *subject) weigh(dir, bin string) {
+	cmd, input := s.command(dir, append([]string{filepath.Join(bin, "peak")}, s.args...)...)
+	defer input.Close()
+	out, err := cmd.Output()
+	check(err)
+	peak, err := strconv.ParseInt(string(out), 10, 64)
+	check(err)
+	s.peak = max(s.peak, peak)
 }
 
 func (s *subject) percentile(p int) float64 {

@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 build=$(mktemp -d)
 trap 'rm -rf "$build"' EXIT
-CGO_ENABLED=0 go build -o "$build/" ./cmd/oasis ./bench ./bench/empty
+CGO_ENABLED=0 go build -o "$build/" ./cmd/oasis ./bench/...
 peer=
 if command -v npm >/dev/null; then
   npm install --prefix "$build/peer" --ignore-scripts --no-audit --no-fund --loglevel=error cc-safety-net@2.4.5 >/dev/null

@@ -5,6 +5,9 @@ import (
 	"cmp"
 	"os"
 	"slices"
+	"strings"
+
+	"golang.org/x/mod/semver"
 
 	"github.com/oasis-rules/oasis/gate"
 	"github.com/oasis-rules/oasis/i18n"
@@ -35,6 +38,9 @@ type Host struct {
 	LastStep string
 	// AsksIn lists the permission modes in which the host really shows a hook's question.
 	AsksIn []string
+	// LaterAsksIn lists the modes in which it does from version Since on. Earlier ones are reported not to.
+	LaterAsksIn []string
+	Since       string
 }
 
 // Hosts lists the coding agents.
@@ -43,6 +49,7 @@ var Hosts = []Host{
 		Name: "claude", Title: "Claude Code", Before: "PreToolUse", After: []string{"PostToolUse", "PostToolUseFailure"}, Matcher: "*", Timeout: 30,
 		Folder: ".claude", HomeVariable: "CLAUDE_CONFIG_DIR", Settings: "settings.json", ProjectSettings: "settings.local.json",
 		Instructions: []string{"CLAUDE.md"}, ProjectVariable: "CLAUDE_PROJECT_DIR", AsksIn: []string{"", "default", "plan", "acceptEdits"},
+		LaterAsksIn: []string{"auto", "bypassPermissions"}, Since: "v2.1.328",
 	},
 	{
 		Name: "codex", Title: "Codex", Before: "PreToolUse", After: []string{"PostToolUse"}, Matcher: "*", Timeout: 30,
@@ -93,6 +100,15 @@ type specific struct {
 	Reason   string `json:"permissionDecisionReason"`
 }
 
+// asks reports whether the host will show a question to a person.
+func (h *Host) asks(e *Event) bool {
+	// Claude Code tells its hooks AI_AGENT=claude-code_2-1-328_harness.
+	_, version, _ := strings.Cut(os.Getenv("AI_AGENT"), "claude-code_")
+	version, _, _ = strings.Cut(version, "_")
+	recent := semver.Compare("v"+strings.ReplaceAll(version, "-", "."), h.Since) >= 0
+	return e.Cursor+os.Getenv("CURSOR_VERSION") == "" && (slices.Contains(h.AsksIn, e.Mode) || recent && slices.Contains(h.LaterAsksIn, e.Mode))
+}
+
 // Handle answers one event; nil means no objection. After an error the caller
 // must leave with status 2 and the cause on standard error, which every host takes as a refusal.
 func (h *Host) Handle(g *gate.Gate, e *Event) (*Output, error) {
@@ -109,7 +125,7 @@ func (h *Host) Handle(g *gate.Gate, e *Event) (*Output, error) {
 	if slices.Contains(h.After, e.Name) || e.Name == "postToolUse" {
 		return nil, g.Observe(call, gate.Outcome{Content: []any{e.Response, e.Error}, Failed: e.Error != nil})
 	}
-	if slices.Contains(h.AsksIn, e.Mode) && e.Cursor+os.Getenv("CURSOR_VERSION") == "" {
+	if h.asks(e) {
 		call.Asker = gate.HostAsks
 	}
 	d := g.Decide(call)

@@ -10,7 +10,8 @@ import (
 
 func FuzzSettings(f *testing.F) {
 	for _, text := range []string{
-		"{}", "{\"a\":1}\n", "\uFEFF{\r\n    \"hooks\": {} // none\r\n}", `{"hooks":{"PreToolUse":[],"Stop":[{"hooks":[]},]},}`, `{"hooks":[]}`, "[]",
+		"{}", "{\"a\":1}\n", "\uFEFF{\r\n    \"hooks\": {} // none\r\n}", `{"hooks":{"PreToolUse":[],"Stop":[{"hooks":[]},]},}`, `{"hooks":[]}`,
+		"{\"hooks\":{\"PreToolUse\":[\n {} // a\n ], \"PostToolUse\":[{} , /* b */ ]}}", "[]",
 	} {
 		f.Add(text)
 	}

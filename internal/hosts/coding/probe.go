@@ -36,9 +36,14 @@ func (h *Host) Probe(command string) error {
 // SwitchedOff says why the host would skip the hook in settingsFile, or nil.
 // folder is the user's folder of the host.
 func (h *Host) SwitchedOff(folder, settingsFile string) error {
+	position := ""
 	for _, name := range []string{filepath.Join(folder, h.Settings), filepath.Join(filepath.Dir(settingsFile), h.Settings), settingsFile} {
 		data, _ := os.ReadFile(name) // a missing file switches nothing off
-		if s, err := h.ParseSettings(data); err == nil && (s.Text("/disableAllHooks") == "true" || s.Text("/hooksConfig/enabled") == "false") {
+		s, err := h.ParseSettings(data)
+		if err != nil {
+			return i18n.Msg("ruleset.at_key", "key", name, "cause", err)
+		}
+		if position = s.position(h.Before); s.Text("/disableAllHooks") == "true" || s.Text("/hooksConfig/enabled") == "false" {
 			return i18n.Msg("doctor.switched_off", "file", name)
 		}
 	}
@@ -60,10 +65,8 @@ func (h *Host) SwitchedOff(folder, settingsFile string) error {
 	if on := config.Features.Hooks; on != nil && !*on {
 		return i18n.Msg("doctor.switched_off", "file", name)
 	}
-	for key, state := range config.Hooks.State {
-		if strings.HasPrefix(key, settingsFile+":pre_tool_use:") && state.Hash != "" && (state.Enabled == nil || *state.Enabled) {
-			return nil
-		}
+	if state := config.Hooks.State[settingsFile+":pre_tool_use:"+position]; state.Hash != "" && (state.Enabled == nil || *state.Enabled) {
+		return nil
 	}
 	return i18n.Msg(h.LastStep)
 }

@@ -85,13 +85,14 @@ func text(v *hujson.Value) string {
 	return ""
 }
 
-func elements(v *hujson.Value) *[]hujson.Value {
+// array returns an empty one for anything that is not an array.
+func array(v *hujson.Value) *hujson.Array {
 	if v != nil {
-		if array, ok := v.Value.(*hujson.Array); ok {
-			return &array.Elements
+		if found, ok := v.Value.(*hujson.Array); ok {
+			return found
 		}
 	}
-	return &[]hujson.Value{}
+	return &hujson.Array{}
 }
 
 func (s *Settings) isOurs(handler hujson.Value) bool {
@@ -105,8 +106,8 @@ func (h *Host) events() []string { return append([]string{h.Before}, h.After...)
 func (s *Settings) Has(command string) bool {
 	for _, event := range s.host.events() {
 		var found []string
-		for _, group := range *elements(s.root.Find("/hooks/" + event)) {
-			for _, handler := range *elements(group.Find("/hooks")) {
+		for _, group := range array(s.root.Find("/hooks/" + event)).Elements {
+			for _, handler := range array(group.Find("/hooks")).Elements {
 				if s.isOurs(handler) {
 					found = append(found, text(group.Find("/matcher")), text(handler.Find("/command")))
 				}
@@ -117,6 +118,16 @@ func (s *Settings) Has(command string) bool {
 		}
 	}
 	return true
+}
+
+// position returns where our hook for an event stands, as "GROUP:HANDLER".
+func (s *Settings) position(event string) string {
+	for i, group := range array(s.root.Find("/hooks/" + event)).Elements {
+		if j := slices.IndexFunc(array(group.Find("/hooks")).Elements, s.isOurs); j >= 0 {
+			return fmt.Sprintf("%d:%d", i, j)
+		}
+	}
+	return ""
 }
 
 // Add puts the hook in, in place of any older one. It returns the JSON
@@ -145,10 +156,45 @@ func (s *Settings) Add(command string) (created []string, err error) {
 		}
 		group := parse(`%s{"matcher": %q, "hooks": [{"type": "command", "command": %s, "timeout": %d}]}`,
 			s.indent(3), s.host.Matcher, []byte(hujson.String(command)), s.host.Timeout)
-		// At the front, the user's last entry keeps its comma and comments as they are.
-		groups.Elements = slices.Insert(groups.Elements, 0, group)
+		appendGroup(groups, group)
 	}
 	return created, nil
+}
+
+// appendGroup adds at the end, because Codex ties its trust in a hook to the
+// hook's position. A comment after the last entry stays with that entry.
+func appendGroup(groups *hujson.Array, group hujson.Value) {
+	if n := len(groups.Elements); n > 0 && groups.Elements[n-1].AfterExtra != nil {
+		group.AfterExtra = hujson.Extra{} // a trailing comma
+	}
+	comment, rest := splitLastLine(groups.AfterExtra)
+	if len(bytes.TrimSpace(rest)) == 0 {
+		group.BeforeExtra, groups.AfterExtra = slices.Concat(comment, group.BeforeExtra), rest
+	}
+	groups.Elements = append(groups.Elements, group)
+}
+
+// removeGroup undoes appendGroup, wherever the group now stands.
+func removeGroup(groups *hujson.Array, i int) {
+	group := groups.Elements[i]
+	comment, _ := splitLastLine(group.BeforeExtra)
+	if groups.Elements = slices.Delete(groups.Elements, i, i+1); i < len(groups.Elements) {
+		groups.Elements[i].BeforeExtra = slices.Concat(comment, groups.Elements[i].BeforeExtra)
+		return
+	}
+	groups.AfterExtra = slices.Concat(comment, groups.AfterExtra)
+	if i > 0 && group.AfterExtra != nil && groups.Elements[i-1].AfterExtra == nil {
+		groups.Elements[i-1].AfterExtra = hujson.Extra{}
+	}
+}
+
+// splitLastLine cuts before the last line end.
+func splitLastLine(extra hujson.Extra) (before, last hujson.Extra) {
+	i := max(bytes.LastIndexByte(extra, '\n'), 0)
+	if i > 0 && extra[i-1] == '\r' {
+		i--
+	}
+	return extra[:i:i], extra[i:]
 }
 
 func (s *Settings) indent(depth int) string { return s.newline + strings.Repeat(s.unit, depth) }
@@ -161,13 +207,14 @@ func parse(format string, args ...any) hujson.Value {
 // Remove takes our hooks out, and those of the created containers that are then empty.
 func (s *Settings) Remove(created []string) {
 	for _, event := range s.host.events() {
-		groups := elements(s.root.Find("/hooks/" + event))
-		*groups = slices.DeleteFunc(*groups, func(group hujson.Value) bool {
-			handlers := elements(group.Find("/hooks"))
-			before := len(*handlers)
-			*handlers = slices.DeleteFunc(*handlers, s.isOurs)
-			return before > 0 && len(*handlers) == 0
-		})
+		groups := array(s.root.Find("/hooks/" + event))
+		for i, group := range slices.Backward(groups.Elements) {
+			handlers := array(group.Find("/hooks"))
+			before := len(handlers.Elements)
+			if handlers.Elements = slices.DeleteFunc(handlers.Elements, s.isOurs); before > 0 && len(handlers.Elements) == 0 {
+				removeGroup(groups, i)
+			}
+		}
 	}
 	for _, pointer := range slices.Backward(slices.Sorted(slices.Values(created))) {
 		i := strings.LastIndexByte(pointer, '/')
