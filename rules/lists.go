@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"iter"
 	"maps"
 	"path"
 	"slices"
@@ -17,44 +18,59 @@ const globChars = "*?[{"
 type pathGlob struct {
 	glob    string
 	literal string // a part that every match contains
-	tags    effect.Tags
-	except  []string
+	list    *List  // its exceptions are anchored
+	next    *pathGlob
 }
 
-// pathIndex files each glob under its last fixed folder or file name, so that
+// pathIndex chains each glob under its last fixed folder or file name, so that
 // a path is tested against a handful of globs, not all of them.
 type pathIndex struct {
-	byName map[string][]pathGlob
-	rest   map[byte][]pathGlob // the others by their first character: /, ~, $ or *
-	names  []string            // every fixed name in any glob
+	byName map[string]*pathGlob
+	rest   [256]*pathGlob // the others, by their first character: /, ~, $ or *
+	all    []pathGlob
 }
 
 func (s *Set) indexPaths() *pathIndex {
-	index := &pathIndex{byName: make(map[string][]pathGlob, 400), rest: map[byte][]pathGlob{}}
+	size := 0
+	for _, list := range s.Paths {
+		size += len(list.Match)
+	}
+	index := &pathIndex{byName: make(map[string]*pathGlob, size), all: make([]pathGlob, 0, size)}
 	for _, listName := range slices.Sorted(maps.Keys(s.Paths)) {
 		list := s.Paths[listName]
-		except := make([]string, len(list.Except))
-		for i, glob := range list.Except {
-			except[i] = anchor(glob)
-		}
 		for _, glob := range list.Match {
-			entry := pathGlob{glob: anchor(glob), tags: list.Tags, except: except}
-			key := ""
-			for name := range strings.SplitSeq(entry.glob, "/") {
-				if name != "" && !strings.ContainsAny(name, globChars+"},") {
-					key = name
-					index.names = append(index.names, name)
-				}
+			index.all = append(index.all, pathGlob{glob: anchor(glob), list: &list})
+			entry, key := &index.all[len(index.all)-1], ""
+			for name := range fixedNames(entry.glob) {
+				key = name
 			}
-			if key != "" && key != "~" && key[0] != '$' || key == "$oasis_home" {
-				index.byName[key] = append(index.byName[key], entry)
-				continue
+			if key != "" && key != "~" && key != "$workspace" {
+				entry.next, index.byName[key] = index.byName[key], entry
+			} else {
+				first := entry.glob[0]
+				entry.literal, entry.next, index.rest[first] = longestLiteral(entry.glob), index.rest[first], entry
 			}
-			entry.literal = longestLiteral(entry.glob)
-			index.rest[entry.glob[0]] = append(index.rest[entry.glob[0]], entry)
+		}
+		list.Except = slices.Clone(list.Except)
+		for i, glob := range list.Except {
+			list.Except[i] = anchor(glob)
 		}
 	}
 	return index
+}
+
+func fixedNames(glob string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for name := range strings.SplitSeq(glob, "/") {
+			if name != "" && !strings.ContainsFunc(name, isGlobChar) && !yield(name) {
+				return
+			}
+		}
+	}
+}
+
+func isGlobChar(r rune) bool {
+	return r == '*' || r == '?' || r == '[' || r == '{' || r == '}' || r == ','
 }
 
 // anchor lets a glob that names no root match in any folder.
@@ -88,11 +104,10 @@ func (s *Set) PathTags(name string) effect.Tags {
 	index := s.paths()
 	name = strings.ToLower(name)
 	var tags effect.Tags
-	try := func(entries []pathGlob) {
-		for i := range entries {
-			e := &entries[i]
-			if strings.Contains(name, e.literal) && doublestar.MatchUnvalidated(e.glob, name) && !matchesAny(e.except, name) {
-				tags = tags.With(e.tags...)
+	try := func(e *pathGlob) {
+		for ; e != nil; e = e.next {
+			if strings.Contains(name, e.literal) && doublestar.MatchUnvalidated(e.glob, name) && !matchesAny(e.list.Except, name) {
+				tags = tags.With(e.list.Tags...)
 			}
 		}
 	}
@@ -111,9 +126,15 @@ func (s *Set) PathTags(name string) effect.Tags {
 func (s *Set) NamesLike(wildcard string) []string {
 	wildcard = strings.ToLower(wildcard)
 	var names []string
-	for _, name := range s.paths().names {
-		if ok, _ := path.Match(wildcard, name); ok && !slices.Contains(names, name) {
-			names = append(names, name)
+	prefix := wildcard[:strings.IndexAny(wildcard+"*", `*?[\`)]
+	for _, entry := range s.paths().all {
+		if !strings.Contains(entry.glob, prefix) {
+			continue
+		}
+		for name := range fixedNames(entry.glob) {
+			if ok, _ := path.Match(wildcard, name); ok && !slices.Contains(names, name) {
+				names = append(names, name)
+			}
 		}
 	}
 	return names

@@ -73,6 +73,9 @@ type ToolSyntax struct {
 
 // Tool returns the syntax of the named tool, whatever its letter case.
 func (s *Set) Tool(name string) *ToolSyntax {
+	if known, ok := s.tools.Load(name); ok {
+		return known.(*ToolSyntax) //nolint:forcetypeassert // the cache holds one type
+	}
 	name = strings.ToLower(name)
 	if !s.Tools.Has(name) {
 		name = UnknownTool

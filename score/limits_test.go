@@ -100,8 +100,12 @@ func BenchmarkOneLiner(b *testing.B) {
 		}
 	})
 	b.Run("score", func(b *testing.B) {
+		var calls []score.Call
+		for _, line := range oneLiners {
+			calls = append(calls, exec(line))
+		}
 		for i := 0; b.Loop(); i++ {
-			if _, err := scorer.Call(exec(oneLiners[i%len(oneLiners)])); err != nil {
+			if _, err := scorer.Call(calls[i%len(calls)]); err != nil {
 				b.Fatal(err)
 			}
 		}

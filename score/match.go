@@ -194,7 +194,7 @@ func (p *pass) selects(s *selector, i int) (string, bool) {
 			return "", false
 		}
 	}
-	if len(s.Verb) > 0 && !slices.Contains(s.Verb, e.Verb) {
+	if len(s.Verb) > 0 && !slices.Contains(s.Verb, e.Verb) || s.pattern != nil && p.scannedAt == i && p.scanned.windows == nil {
 		return "", false
 	}
 	if len(s.Program) > 0 && !slices.ContainsFunc(s.Program, func(name string) bool {

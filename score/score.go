@@ -96,7 +96,7 @@ func (s *Scorer) Call(call Call) (result Result, err error) {
 	t := s.trace(cmp.Or(call.Workspace, call.Dir), call.OwnChats)
 	result.Tool, result.Params = tools.Unwrap(s.set, call.Tool, call.Params)
 	result.Known = s.set.Tool(result.Tool).Known
-	result.OnlyReads = tools.NameRole(s.set, result.Tool).Reads()
+	result.OnlyReads = !result.Known && tools.NameRole(s.set, result.Tool).Reads()
 	result.Class, result.Tags = tools.Trace(t, path.Clean(call.Dir), result.Tool, result.Params)
 	err = s.finish(t, &result)
 	return result, err

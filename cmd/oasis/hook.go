@@ -16,6 +16,7 @@ import (
 	"github.com/oasis-rules/oasis/internal/hosts/coding"
 	"github.com/oasis-rules/oasis/internal/hosts/openclaw"
 	"github.com/oasis-rules/oasis/internal/mcp"
+	"github.com/oasis-rules/oasis/internal/signer"
 	"github.com/oasis-rules/oasis/internal/wire"
 )
 
@@ -24,6 +25,7 @@ const hookDeadline = 8 * time.Second
 
 func (a *app) hookCommand() *cobra.Command {
 	return a.command("hook openclaw|claude|codex|gemini", "help.hook", oneArg, func(args []string) error {
+		signer.Warm()
 		refuse := func(err error) error {
 			fmt.Fprintln(a.err, gate.Fault(a.lang, err).Refusal)
 			return exitBlocked

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -51,7 +52,7 @@ func run(args []string) int {
 	}
 	a.lang = settings.Language(a.langFlag)
 
-	root := a.root()
+	root := a.root(append(args, "")[0])
 	root.SetArgs(args)
 	cmd, err := root.ExecuteC()
 	if err == nil {
@@ -61,7 +62,7 @@ func run(args []string) int {
 		return int(status)
 	}
 	fmt.Fprintln(a.err, "OASIS: "+a.lang.Error(err))
-	if cmd.Name() == "hook" {
+	if cmd.Name() == "hook" || slices.Contains(args, "hook") && !cmd.HasParent() {
 		return int(exitBlocked) // hosts carry on after any other status
 	}
 	return int(exitError)
@@ -81,7 +82,8 @@ func flagValue(args []string, name string) (value string) {
 	return value
 }
 
-func (a *app) root() *cobra.Command {
+// root builds the commands. The two that run for every tool call are built alone.
+func (a *app) root(first string) *cobra.Command {
 	root := a.command("oasis", "help.oasis", noArgs, nil)
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.PersistentFlags().String("lang", "", a.t("flag.lang"))
@@ -101,10 +103,17 @@ func (a *app) root() *cobra.Command {
 		return nil
 	}
 	cobra.EnableCommandSorting = false
-	root.AddCommand(
-		a.checkCommand(), a.demoCommand(), a.installCommand(), a.uninstallCommand(), a.statusCommand(), a.doctorCommand(),
-		a.profileCommand(), a.allowCommand(), a.planCommand(), a.logCommand(), a.rulesCommand(), a.renderCommand(), a.mcpCommand(), a.hookCommand(),
-	)
+	switch first {
+	case "check":
+		root.AddCommand(a.checkCommand())
+	case "hook":
+		root.AddCommand(a.hookCommand())
+	default:
+		root.AddCommand(
+			a.checkCommand(), a.demoCommand(), a.installCommand(), a.uninstallCommand(), a.statusCommand(), a.doctorCommand(),
+			a.profileCommand(), a.allowCommand(), a.planCommand(), a.logCommand(), a.rulesCommand(), a.renderCommand(), a.mcpCommand(), a.hookCommand(),
+		)
+	}
 	a.translate(root)
 	return root
 }

@@ -62,7 +62,7 @@ func (c *Call) copyTo(dest, out effect.Value) {
 			t.Delete(c.Site, effect.Value{Text: target.Text + "/*", Glob: true}, effect.Recursive)
 		}
 		if !c.Tags.Has(tagLinks) {
-			t.Write(c.Site, target, u.content, c.Tags.Without(effect.Moved)...)
+			t.Write(c.Site, target, *u.content, c.Tags.Without(effect.Moved)...)
 			continue
 		}
 		t.Write(c.Site, target, effect.Value{}, effect.NamesOnly)

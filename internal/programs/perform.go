@@ -108,8 +108,8 @@ func (c *Call) input(u *Use) effect.Value {
 	case rules.RoleMount:
 		return c.mount(v)
 	case rules.RoleSource:
-		u.content = c.source(u)
-		return u.content
+		u.content = new(c.source(u))
+		return *u.content
 	}
 	return effect.Value{}
 }

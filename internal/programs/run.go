@@ -26,7 +26,7 @@ type Use struct {
 	Value effect.Value
 	Tags  effect.Tags
 
-	content effect.Value // of a source, once it has been read
+	content *effect.Value // of a source, once it has been read
 }
 
 // Call is one run of a program, a tool or a function in inline code.
@@ -138,7 +138,7 @@ func lookup(set *rules.Set, name string) *rules.Syntax {
 
 func (c *Call) use(role rules.Role, v effect.Value, tags ...string) {
 	if c.Uses == nil {
-		c.Uses = make([]Use, 0, max(len(c.args), 2))
+		c.Uses = make([]Use, 0, min(max(len(c.args), 1), 4))
 	}
 	c.Uses = append(c.Uses, Use{Role: role, Value: v, Tags: tags})
 }

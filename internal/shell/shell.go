@@ -23,10 +23,12 @@ type Shell struct {
 	stdin  effect.Value
 	stdout *output // set by `exec >file`
 
-	vars    map[string]variable
-	journal []change
-	level   int // how many child shells deep
-	choices choices
+	// firstDir stands for the variable cwd until there is any variable, which spares most calls the map.
+	firstDir string
+	vars     map[string]variable
+	journal  []change
+	level    int // how many child shells deep
+	choices  choices
 
 	functions map[string]*function
 	aliases   map[string]effect.Value
@@ -51,7 +53,9 @@ func New(t *trace.Trace) *Shell { return &Shell{t: t} }
 // Script walks a script in a child shell and returns its output. args[0] is $0.
 func (s *Shell) Script(at trace.Site, script effect.Value, args []effect.Value, stdin effect.Value) (out effect.Value) {
 	outermost := !s.started
-	s.started = true
+	if s.started = true; outermost && s.vars == nil {
+		s.site.Dir, s.firstDir = at.Dir, at.Dir
+	}
 	s.child(at, stdin, func() {
 		s.level++
 		if len(args) > 0 {

@@ -36,6 +36,9 @@ type change struct {
 func (s *Shell) store(name string, v variable) {
 	if s.vars == nil {
 		s.vars = map[string]variable{}
+		if s.firstDir != "" {
+			s.vars[cwd] = variable{values: [][]effect.Value{{effect.Literal(s.firstDir)}}, exported: true}
+		}
 	}
 	s.journal = append(s.journal, change{name, s.vars[name]})
 	s.vars[name] = v

@@ -40,6 +40,10 @@ func (k Key) Sign(message []byte) ([]byte, error) {
 	return ed25519.Sign(ed25519.PrivateKey(k), message), nil
 }
 
+// Warm has the tables that Ed25519 builds on first use built in the
+// background. They take longer than judging a call does.
+func Warm() { go ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)) }
+
 type keyFile struct {
 	Seed []byte `json:"ed25519_seed"`
 }

@@ -64,7 +64,7 @@ type Trace struct {
 
 // New starts a trace.
 func New(set *rules.Set, env Env) *Trace {
-	return &Trace{Rules: set, Env: env, Effects: make([]effect.Effect, 0, 12), budget: startBudget}
+	return &Trace{Rules: set, Env: env, Effects: make([]effect.Effect, 0, 9), budget: startBudget}
 }
 
 // Add records an effect and returns its index.
