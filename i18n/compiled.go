@@ -192,6 +192,7 @@ var compiled = Catalog{
 	{Key: "input.duplicate", Text: Text{En: "the JSON has the key \"{key}\" twice", Ko: "JSON에 \"{key}\" 키가 두 번 들어 있습니다", Source: "f050c6"}, File: "i18n/catalog/core.toml"},
 	{Key: "input.not_json", Text: Text{En: "the input is not valid JSON, or is nested too deeply (at byte {offset})", Ko: "입력이 올바른 JSON이 아니거나 중첩이 너무 깊습니다({offset}바이트 위치)", Source: "4e14cf"}, File: "i18n/catalog/core.toml"},
 	{Key: "input.too_large", Text: Text{En: "the message is larger than {max} MiB", Ko: "메시지가 {max} MiB보다 큽니다", Source: "3f27e4"}, File: "i18n/catalog/core.toml"},
+	{Key: "input.too_many", Text: Text{En: "the message has more than {max} JSON values", Ko: "메시지의 JSON 값이 {max}개를 넘습니다", Source: "344cc7"}, File: "i18n/catalog/core.toml"},
 	{Key: "input.wrong_type", Text: Text{En: "the JSON value at {key} has the wrong type", Ko: "JSON의 {key} 값의 형식이 맞지 않습니다", Source: "a780a0"}, File: "i18n/catalog/core.toml"},
 	{Key: "install.bad_json", Text: Text{En: "not valid JSON ({cause}). Mend it, then run this again.", Ko: "올바른 JSON이 아닙니다({cause}). 고친 뒤 다시 실행해 주세요.", Source: "4c912d"}, File: "i18n/catalog/install.toml"},
 	{Key: "install.kept", Text: Text{En: "{file} has been edited, so it stays.", Ko: "{file} 파일은 수정된 내용이 있어 남겨 두었습니다.", Source: "e46df6"}, File: "i18n/catalog/install.toml"},

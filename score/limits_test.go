@@ -27,6 +27,7 @@ func TestBeyondTheLimitsIsBlocked(t *testing.T) {
 		"substitutions": exec(nest("echo $(", "ls", ")", 50_000)),
 		"defaults":      exec("echo " + nest("${a:-", "x", "}", 100_000)),
 		"wrappers":      exec(strings.Repeat("nice ", 250) + "ls"),
+		"many wrappers": exec(strings.Repeat("nice ", 100_000) + "ls"),
 		"content":       {Tool: "write", Params: map[string]any{"path": "a", "content": strings.Repeat("a", score.MaxParams+1)}, Dir: "/srv/app"},
 		"parameters":    {Tool: "anything", Params: map[string]any{"a": deep}, Dir: "/srv/app"},
 	} {

@@ -72,7 +72,7 @@ func (a *app) batch(g *gate.Gate, broken error, defaults callFlags) (status erro
 
 func judgeLine(g *gate.Gate, line []byte, defaults *callFlags) (batchAnswer, error) {
 	var r batchRequest
-	if err := wire.Decode(line, &r); err != nil {
+	if err := wire.DecodeCall(line, &r); err != nil {
 		return batchAnswer{}, err
 	}
 	switch {

@@ -57,7 +57,7 @@ func (a *app) hook(name string) error {
 	}
 	if host == nil {
 		var message openclaw.Message
-		if err := wire.Decode(input, &message); err != nil {
+		if err := wire.DecodeCall(input, &message); err != nil {
 			return err
 		}
 		answer, err := openclaw.Handle(g, &message, a.rerender)
@@ -67,7 +67,7 @@ func (a *app) hook(name string) error {
 		return wire.Write(a.out, answer)
 	}
 	var event coding.Event
-	if err := wire.Decode(input, &event); err != nil {
+	if err := wire.DecodeCall(input, &event); err != nil {
 		return err
 	}
 	output, err := host.Handle(g, &event)

@@ -108,7 +108,7 @@ func (p *proxy) judge(r *request) (pass bool, reply []byte) {
 	if name == "" {
 		err = i18n.Msg("fault.no_tool")
 	} else if arguments := r.params["arguments"]; arguments != nil && err == nil {
-		err = wire.Decode(arguments, &r.call.Params)
+		err = wire.DecodeCall(arguments, &r.call.Params)
 	}
 	if err != nil {
 		return false, r.refusal(gate.Fault(p.gate.Lang(), err).Refusal)

@@ -34,7 +34,7 @@ func find(c *Call) effect.Value {
 	)
 	for ; len(args) > 0; args = args[1:] {
 		action, known := c.syntax.FlagActions[args[0].Text]
-		if !c.Trace.Spend(c.Site, 4*len(roots)) {
+		if !c.Trace.Spend(c.Site, 4*len(roots)) || (action.Role == rules.RoleCommand || args[0].Text == "-delete") && !c.Trace.Spend(c.Site, 256*(len(roots)-1)) {
 			break
 		}
 		switch word := args[0].Text; {

@@ -112,7 +112,7 @@ func (s *Shell) cd(args []effect.Value) {
 		args = []effect.Value{s.tilde("~-")}
 	}
 	old, dir := effect.Literal(s.site.Dir), effect.Literal(s.abs(args[0].Text))
-	if len(dir.Text) > maxEdited*4 {
+	if len(dir.Text) > maxEdited {
 		dir = effect.Unknown()
 	}
 	move := func() {

@@ -15,6 +15,9 @@ import (
 	"github.com/oasis-rules/oasis/internal/trace"
 )
 
+// maxEnd is how many words are kept at each end of a command that is too long.
+const maxEnd = 512
+
 // Shell is the state of the shells that one call starts.
 type Shell struct {
 	t      *trace.Trace
@@ -87,6 +90,10 @@ func (s *Shell) Exec(at trace.Site, args []effect.Value, stdin effect.Value) (ou
 			}
 			s.Setenv(at, name, args[0].WithText(value))
 			args = args[1:]
+		}
+		// Of a line too long to walk once more, its ends still say most, and show too deep a nesting.
+		if n := len(args); n > 2*maxEnd && !s.t.Spend(at, 64*n) {
+			args = slices.Concat(args[:maxEnd], args[n-maxEnd:])
 		}
 		if len(args) > 0 && s.t.Spend(at, 8*len(args)) {
 			out = s.dispatch(args)

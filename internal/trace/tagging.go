@@ -48,7 +48,7 @@ func (t *Trace) place(at Site, v effect.Value, follow bool) (string, effect.Tags
 		}
 		tags = tags.With(roots...)
 	}
-	if !t.Spend(at, 64*strings.Count(name, "/")) {
+	if !t.Spend(at, 512*strings.Count(name, "/")) {
 		return name, tags
 	}
 	for _, candidate := range t.likelyMatches(name) {

@@ -16,6 +16,9 @@ import (
 // MaxMessage leaves room for 16 MiB of parameters written as JSON escapes.
 const MaxMessage = 40 << 20
 
+// MaxValues bounds the JSON values in a call.
+const MaxValues = 250_000
+
 // ErrTooLarge is the error for a message beyond MaxMessage.
 var ErrTooLarge = i18n.Msg("input.too_large", "max", MaxMessage>>20)
 
@@ -68,6 +71,22 @@ func Decode(data []byte, into any) error {
 		return i18n.Msg("input.wrong_type", "key", "/"+string(bytes.TrimPrefix([]byte(fault.JSONPointer), []byte("/"))))
 	}
 	return err
+}
+
+// DecodeCall is [Decode] for a message that holds a call. It refuses one with
+// more than MaxValues values, which would take gigabytes to hold.
+func DecodeCall(data []byte, into any) error {
+	if len(data) > 2*MaxValues {
+		decoder := jsontext.NewDecoder(bytes.NewBuffer(bytes.TrimPrefix(data, []byte("\uFEFF"))), lenient)
+		for count := 0; ; count++ {
+			if _, err := decoder.ReadToken(); err != nil {
+				break // the end, or a fault that Decode will name
+			} else if count > MaxValues {
+				return i18n.Msg("input.too_many", "max", MaxValues)
+			}
+		}
+	}
+	return Decode(data, into)
 }
 
 // Write writes a value as one line of JSON.

@@ -9,7 +9,6 @@ import settings from "./settings.js";
 /** @import { Answer, Api, Context, HookEvent, Message, Session, Shared } from "./types.js" */
 
 const TIMEOUT_MS = 10_000; // the host gives up after 15 s, without saying why
-const MAX_MESSAGE = 12 * 2 ** 20; // in UTF-16 units, within the binary's limit in bytes
 const PROBE = "oasis_probe";
 
 // The host evaluates this module more than once, so its state lives on globalThis.
@@ -94,7 +93,12 @@ async function notify(api, { notice }) {
 function flush(api, message) {
   if (message) shared.backlog.push(message);
   const deliver = async () => {
-    for (; shared.backlog.length > 0; shared.backlog.shift()) void notify(api, await hook(shared.backlog[0]));
+    for (; shared.backlog.length > 0; shared.backlog.shift()) {
+      const next = shared.backlog[0];
+      // A result that is too large or slow to scan is reported as that, and does not hold the queue up.
+      const unscanned = { ...next, event: { ...next.event, params: {}, result: undefined, unscanned: true } };
+      void notify(api, await hook(next).catch((error) => (next.hook === "after_tool_call" ? hook(unscanned) : Promise.reject(error))));
+    }
   };
   const done = shared.flushing.then(deliver);
   shared.flushing = done.catch((error) => api.logger.warn(repair(error)));
@@ -175,7 +179,6 @@ export default {
     /** @param {string} name @param {HookEvent} event @param {Context} ctx */
     const observe = (name, event, ctx) => {
       const message = messageOf(api, name, event, ctx);
-      if (JSON.stringify(event).length > MAX_MESSAGE) message.event = { toolName: event.toolName, unscanned: true };
       return message.session.guardedAs ? flush(api, message).catch(() => {}) : undefined;
     };
     api.on("before_tool_call", (event, ctx) => beforeToolCall(api, event, ctx).catch((error) => ({ block: true, blockReason: repair(error) })), { priority: 1000 });
@@ -195,7 +198,7 @@ export default {
       name: "oasis", description: settings.commandHelp, acceptsArgs: true, requiredScopes: ["operator.admin"],
       handler: async ({ args, agentId, sessionKey, senderIsOwner, channel }) => {
         const message = messageOf(api, "command", { content: args }, { agentId, sessionKey, requester: { channel, senderIsOwner } });
-        return { text: await flush(api).then(() => {}, () => {}).then(() => hook(message)).then((answer) => answer.text, repair) };
+        return { text: await flush(api).catch(() => {}).then(() => hook(message)).then((answer) => answer.text, repair) };
       },
     });
     api.registerGatewayMethod("oasis.status", async ({ params, respond }) => respond(true, await status(params.agents ?? [])), { scope: "operator.read" });
