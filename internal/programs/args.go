@@ -67,6 +67,7 @@ func (r *reader) finish() {
 			}
 		}
 	}
+	r.Uses = slices.Grow(r.Uses, len(r.operands))
 	for i, operand := range r.operands {
 		r.use(r.roles.Role(i, len(r.operands)), operand)
 	}
