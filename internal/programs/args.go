@@ -94,10 +94,10 @@ func (r *reader) flag(arg effect.Value) bool {
 		if text == "false" || text == "none" {
 			action.Tags = nil
 		}
-		r.apply(action, arg.WithText(text))
+		r.applyValue(name, action, arg.WithText(text))
 		return true
 	case known && !joined:
-		r.applyWithNext(action)
+		r.applyWithNext(name, action)
 		return true
 	case long || r.syntax == unlisted:
 		if joined {
@@ -110,10 +110,10 @@ func (r *reader) flag(arg effect.Value) bool {
 		switch {
 		case !known:
 		case i+1 < len(arg.Text) && (action.Role != "" || action.Attached):
-			r.apply(action, arg.WithText(arg.Text[i+1:]))
+			r.applyValue("-"+arg.Text[i:i+1], action, arg.WithText(arg.Text[i+1:]))
 			return true
 		default:
-			r.applyWithNext(action)
+			r.applyWithNext("-"+arg.Text[i:i+1], action)
 		}
 	}
 	return known
@@ -144,7 +144,7 @@ func (r *reader) longFlag(name string) (rules.Action, bool) {
 	return action, true
 }
 
-func (r *reader) applyWithNext(action rules.Action) {
+func (r *reader) applyWithNext(flag string, action rules.Action) {
 	if action.Role == "" || action.Attached || len(r.rest) == 0 {
 		action.Role = ""
 		r.apply(action, effect.Value{})
@@ -152,7 +152,15 @@ func (r *reader) applyWithNext(action rules.Action) {
 	}
 	value := r.rest[0]
 	r.rest = r.rest[1:]
+	r.applyValue(flag, action, value)
+}
+
+// applyValue also applies what the table says of this very value, as "--flag=value".
+func (r *reader) applyValue(flag string, action rules.Action, value effect.Value) {
 	r.apply(action, value)
+	if len(value.Text) < 64 {
+		r.apply(r.syntax.FlagActions[flag+"="+value.Text], value)
+	}
 }
 
 func (r *reader) apply(action rules.Action, value effect.Value) {

@@ -100,6 +100,11 @@ func (c *Call) codeFile(name effect.Value) effect.Value {
 	if isStdin(name.Text) {
 		return c.code(c.Stdin, c.Stdin.File != "", effect.Value{})
 	}
+	// An interpreter given a listed program's entry point runs that program.
+	base, _, _ := strings.Cut(path.Base(name.Text), ".")
+	if syntax := lookup(c.Trace.Rules, base); syntax != nil && syntax.HasSubcommands && c.Language != ShellLanguage {
+		c.Shell.Exec(c.inner(), append([]effect.Value{effect.Literal(syntax.Name)}, c.values(rules.RoleArgs)...), c.Stdin)
+	}
 	c.Uses = append([]Use{{Role: rules.RoleArgs, Value: name}}, c.Uses...)
 	return c.code(Content(c.Trace, c.Site, name, c.Stdin), !strings.HasPrefix(name.Text, "/dev/fd/"), c.Stdin)
 }

@@ -86,7 +86,7 @@ func (s *snippet) call(found inline.Call) effect.Value {
 		c.Language = s.Language
 		return c.code(arg, s.whole, effect.Value{})
 	case vague && role != rules.RoleRead && role != rules.RoleOpen && role != rules.RoleFetch,
-		s.whole && role == rules.RoleGetenv && arg.Text != "*":
+		s.whole && (role == rules.RoleSQL || role == rules.RoleGetenv && arg.Text != "*" && arg.Text != "HOME"):
 		return effect.Unknown(all.From...)
 	case role == rules.RoleScript:
 		s.command(&c, args)
@@ -111,7 +111,9 @@ func (s *snippet) call(found inline.Call) effect.Value {
 	if c.Tags.Has(effect.Socket) {
 		s.peer = out
 	}
-	out.File = content.File
+	if out.File = content.File; role == rules.RoleGetenv {
+		out.Text = content.Text
+	}
 	return out
 }
 

@@ -93,6 +93,8 @@ func (c *Call) input(u *Use) effect.Value {
 	case rules.RoleGetenv:
 		if known, ok := c.Shell.Getenv(v.Text); ok {
 			return known
+		} else if v.Text == "HOME" {
+			return effect.Literal(t.Env.Home)
 		}
 		return t.Getenv(c.Site, v.Text)
 	case rules.RoleSetenv:
@@ -243,7 +245,7 @@ func (c *Call) send(out effect.Value) {
 	}
 }
 
-// fetchPackage records a package that comes from a URL, not from a registry.
+// fetchPackage records a package that comes from a URL or a file, not from a registry.
 func (c *Call) fetchPackage(v effect.Value) effect.Value {
 	spec := v.Text
 	if i := strings.Index(spec, "://"); i > 0 {
@@ -251,7 +253,10 @@ func (c *Call) fetchPackage(v effect.Value) effect.Value {
 	} else if host, ok := c.Trace.Rules.Assume[spec[:strings.IndexByte(spec, ':')+1]]; ok {
 		spec = host
 	} else if !strings.HasPrefix(strings.TrimPrefix(spec, "git+"), "git@") {
-		return effect.Value{}
+		if path.Ext(spec) == "" || strings.ContainsAny(spec, "=@<>") {
+			return effect.Value{} // a name in the registry
+		}
+		return c.Trace.Read(c.Site, v, "package")
 	}
 	return c.Trace.Connect(c.Site, effect.Fetch, v.WithText(spec), "package")
 }
