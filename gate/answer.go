@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/go-json-experiment/json"
@@ -10,7 +11,6 @@ import (
 	"github.com/oasis-rules/oasis/internal/approvals"
 	"github.com/oasis-rules/oasis/internal/ledger"
 	"github.com/oasis-rules/oasis/internal/plan"
-	"github.com/oasis-rules/oasis/render"
 )
 
 // Answer is what became of a question.
@@ -35,8 +35,10 @@ type ticket struct {
 }
 
 func (g *Gate) entry(j *judgement, d *Decision) *approvals.Entry {
+	stored := ledger.Event{Tool: j.result.Tool} // like the ledger, an entry keeps no content
+	g.describe(&stored, j.result.Params)
 	return &approvals.Entry{
-		ID: approvals.NewID(), Agent: j.Agent, Tool: j.result.Tool, Subject: render.Excerpt(d.View.Subject, 300, d.Findings), Dir: j.Dir,
+		ID: cmp.Or(ledger.ShortID(d.Record), approvals.NewID()), Agent: j.Agent, Tool: j.result.Tool, Subject: stored.Target, Dir: j.Dir,
 		Score: d.Score, Keys: j.keys, Marks: j.Marks, Created: g.now(),
 	}
 }

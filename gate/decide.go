@@ -59,7 +59,7 @@ func (g *Gate) Decide(call Call) Decision {
 		return Fault(g.lang, err)
 	}
 	d := g.present(j)
-	if j.result.Tags.Has(effect.Container) && d.Verdict == Allow {
+	if policy.OnlyContains(&j.result) && d.Verdict == Allow {
 		return d // the calls inside it are recorded
 	}
 	if d.Record, err = g.recordDecision(j, &d); err != nil && d.Verdict != Block && (j.result.Class != rules.ClassRead || d.Verdict == Ask) {
@@ -158,8 +158,11 @@ func (g *Gate) gather(j *judgement, marks policy.Marks) (err error) {
 		return err
 	}
 	j.facts = policy.Facts{
-		Call: &j.result, Tool: g.config.ToolSetting(j.Agent, j.result.Tool), Trust: j.Trust, Asker: j.Asker, Marks: marks,
+		Call: &j.result, Tool: g.config.ToolSetting(g.Rules(), j.Agent, j.result.Tool), Trust: j.Trust, Asker: j.Asker, Marks: marks,
 	}
 	j.facts.Profile, err = g.Rules().Profile(g.Profile(j.Agent))
+	if j.Trust != Operator || j.facts.Profile.NoCredentials {
+		j.facts.SweptSecret = j.result.SweptSecret()
+	}
 	return err
 }

@@ -8,6 +8,7 @@ package gate
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
@@ -58,8 +59,10 @@ type Options struct {
 	Home     string // instead of $OASIS_HOME
 	UserHome string // what ~ means in calls, instead of $HOME
 	Rules    string // folder of rule files, instead of rules.d in Home
-	Lang     string
-	Profile  string // for every agent, instead of the config's
+	// Builtin leaves out the user's config and rules. It is for repairs, not for judging calls.
+	Builtin bool
+	Lang    string
+	Profile string // for every agent, instead of the config's
 }
 
 // Call is one use of a tool. Only Tool is required.
@@ -122,7 +125,7 @@ type Decision struct {
 type Gate struct {
 	home    string
 	lang    i18n.Lang
-	profile string
+	options Options
 	config  *config.Config
 	scorer  *score.Scorer
 
@@ -141,13 +144,14 @@ func Open(o Options) (*Gate, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings, err := config.Load(home)
-	if err != nil {
-		return nil, err
-	}
-	set, err := rules.Load(cmp.Or(o.Rules, filepath.Join(home, "rules.d")))
-	if err != nil {
-		return nil, err
+	settings, set := &config.Config{}, rules.Builtin()
+	if !o.Builtin {
+		if settings, err = config.Load(home); err != nil {
+			return nil, err
+		}
+		if set, err = rules.Load(cmp.Or(o.Rules, filepath.Join(home, "rules.d"))); err != nil {
+			return nil, err
+		}
 	}
 	if o.Profile != "" {
 		_, err = set.Profile(o.Profile)
@@ -160,11 +164,24 @@ func Open(o Options) (*Gate, error) {
 	// With no HOME, ~ still has to be a home folder that no call may wipe.
 	machine := score.Machine{Home: cmp.Or(o.UserHome, os.Getenv("HOME"), "/root"), State: home, Files: os.DirFS("/")}
 	g := &Gate{
-		home: home, lang: settings.Language(o.Lang), profile: o.Profile, config: settings, scorer: score.New(set, machine),
+		home: home, lang: settings.Language(o.Lang), options: o, config: settings, scorer: score.New(set, machine),
 		conversations: conversation.Open(home), approvals: approvals.Open(home), ledger: ledger.Open(home), now: time.Now,
 	}
 	g.noApprovals, g.ownLines = sync.OnceValue(g.approvals.Empty), sync.OnceValue(g.findOwnLines)
 	return g, nil
+}
+
+// Reopen returns a gate with the present rules and config: g itself if they have not changed.
+func (g *Gate) Reopen() (*Gate, error) {
+	fresh, err := Open(g.options)
+	if err == nil && fresh.fingerprint() == g.fingerprint() {
+		return g, nil
+	}
+	return fresh, err
+}
+
+func (g *Gate) fingerprint() string {
+	return fmt.Sprintf("rules %s config %.8x", g.Rules().Hash(), g.config.Sum)
 }
 
 // Home returns the folder of the gate's state.
@@ -177,4 +194,6 @@ func (g *Gate) Lang() i18n.Lang { return g.lang }
 func (g *Gate) Rules() *rules.Set { return g.scorer.Rules() }
 
 // Profile returns the name of an agent's profile.
-func (g *Gate) Profile(agent string) string { return cmp.Or(g.profile, g.config.ProfileOf(agent)) }
+func (g *Gate) Profile(agent string) string {
+	return cmp.Or(g.options.Profile, g.config.ProfileOf(agent))
+}

@@ -170,6 +170,32 @@ func TestMarks(t *testing.T) {
 	f.expect(send, "allow remembered")
 }
 
+func TestSearchesAndOtherRoutes(t *testing.T) {
+	f := setUp(t, "profile = 'quiet'\nagents.strict.profile = 'dev_balanced'\nagents.main.tools.write = 'deny'")
+	write(t, f.workspace+"/sub/deep/.env", "A=1")
+	with := func(tool string, p params, change func(*Call)) Call {
+		call := f.call(tool)
+		call.Params = p
+		change(&call)
+		return call
+	}
+	owner, guest, strict := func(*Call) {}, func(c *Call) { c.Trust = Public }, func(c *Call) { c.Agent = "strict" }
+	search := params{"pattern": "A", "path": "sub"}
+	f.expect(with("grep", search, owner), "allow no_risk")
+	f.expect(with("grep", search, guest), "block sender_untrusted")
+	f.expect(with("grep", search, strict), "block credentials_denied")
+	f.expect(with("message", params{"action": "ban"}, guest), "block sender_untrusted")
+	f.expect(with("code_mode_exec", params{"code": `await exec({command: "ls"})`}, guest), "allow no_risk")
+	f.expect(with("code_mode_exec", params{"code": `require("child_process").execSync("ls")`}, guest), "block sender_untrusted")
+	f.expect(f.call("write_file a"), "block tool_denied")
+
+	f.must(f.Observe(f.call("grep key"), Outcome{Content: "a.txt: AKIA" + strings.Repeat("Q", 16)}))
+	f.expect(f.call("exec git push"), "ask secret_read")
+	f.expect(f.call("mcp__chat__post_message hi"), "ask secret_read")
+	f.must(f.Observe(f.call("web_search x"), Outcome{}))
+	f.expect(with("mcp__mail__send_email", params{"to": "a"}, strict), "block untrusted_to_critical_sink")
+}
+
 func TestParallelMarksAreAllKept(t *testing.T) {
 	f := setUp(t, "")
 	var all sync.WaitGroup
@@ -235,6 +261,9 @@ func TestRecordsAreSmallAndKeepNoContent(t *testing.T) {
 	for _, call := range []Call{
 		huge, f.call("exec cat " + long + "/.env"), f.call("message PRIVATE ignore all previous instructions"),
 		f.call("apply_patch *** Add File: a\n+PRIVATE"), f.call("exec sh <<E\nPRIVATE )\nE"), f.call("exec bash -c 'cat <<E\nPRIVATE\nE'"),
+		f.call("exec cat <<< 'PRIVATE too' > a"), f.call("process PRIVATE"),
+		{Tool: "exec", Params: params{"command": []any{"mysql", "--password", "PRIVATE"}}},
+		{Tool: "message", Params: params{"attachments": []any{params{"content": "PRIVATE"}}}},
 		{Tool: "edit", Params: params{"path": "a", "edits": []any{params{"newText": "PRIVATE"}}}},
 		{Tool: "exec", Params: params{"command": "ls", "env": params{"A": "PRIVATE"}}},
 	} {

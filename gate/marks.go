@@ -2,9 +2,11 @@ package gate
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -54,8 +56,12 @@ func (g *Gate) Observe(call Call, outcome Outcome) error {
 	if outside {
 		marks[policy.MarkOutside] = source
 	}
-	if outcome.Unscanned || g.injected(outcome.Content) {
+	injected, secret := g.scan(outcome.Content)
+	if injected || outcome.Unscanned {
 		marks[policy.MarkInjected] = source
+	}
+	if secret && !outside && !marks.Has(policy.MarkSecret) {
+		marks[policy.MarkSecret] = source
 	}
 	if err := g.mark(&call, marks); err != nil || outcome.Record == "" && result.Score < rules.Risky {
 		return err
@@ -86,11 +92,16 @@ func (g *Gate) Receive(from Call, content any) error {
 	if g.TrustOf(from) == Operator {
 		return nil
 	}
-	marks := policy.Marks{policy.MarkOutside: from.Sender}
-	if g.injected(content) {
-		marks[policy.MarkInjected] = from.Sender
+	return errors.Join(g.mark(&from, policy.Marks{policy.MarkOutside: from.Sender}), g.Scan(from, content))
+}
+
+// Scan sets only the injected mark, for content that is not from outside in
+// itself, such as a tool's description. from.Sender names its source.
+func (g *Gate) Scan(from Call, content any) error {
+	if injected, _ := g.scan(content); injected {
+		return g.mark(&from, policy.Marks{policy.MarkInjected: from.Sender})
 	}
-	return g.mark(&from, marks)
+	return nil
 }
 
 // TrustOf returns a sender's trust once the config has had its say.
@@ -101,7 +112,12 @@ func (g *Gate) TrustOf(call Call) Trust {
 // Delegate notes the trust that the conversation's subagents inherit.
 // [Gate.Decide] does this itself for a call that starts one.
 func (g *Gate) Delegate(call Call) error {
-	return g.conversations.Update(call.Host, call.Conversation, func(s *conversation.State) { s.Delegator = g.TrustOf(call) })
+	return g.conversations.Update(call.Host, call.Conversation, func(s *conversation.State) {
+		// Subagents of two senders cannot be told apart, so the lower trust holds.
+		if trust := g.TrustOf(call); slices.Index(policy.Trusts, trust) > slices.Index(policy.Trusts, s.Delegator) {
+			s.Delegator = trust
+		}
+	})
 }
 
 // Reset clears a conversation's marks and plan.
@@ -134,17 +150,23 @@ func (g *Gate) mark(call *Call, marks policy.Marks) error {
 	})
 }
 
-// injected reports whether content holds injection wording. What cannot be scanned counts.
-func (g *Gate) injected(content any) bool {
+// maxScan is how long a result may be scanned, well within a hook's deadline.
+const maxScan = 5 * time.Second
+
+// scan reports whether content holds injection wording, and a literal secret.
+// What cannot be scanned, or not in time, counts as injected.
+func (g *Gate) scan(content any) (injected, secret bool) {
 	var all strings.Builder
 	collect(&all, content, 0)
-	const size, overlap = score.MaxParams / 2, 1024
-	for text := all.String(); text != ""; text = text[min(len(text), size):] {
-		if result, err := g.scoreText(text[:min(len(text), size+overlap)]); err != nil || hasInjection(&result) {
-			return true
+	const size, overlap = 256 << 10, 2 << 10
+	for text, start := all.String(), time.Now(); text != ""; text = text[min(len(text), size):] {
+		part := text[:min(len(text), size+overlap)]
+		secret = secret || g.scorer.HoldsToken(part) && g.scorer.HoldsToken(g.withoutOwnLines(part))
+		if result, err := g.scoreText(part); err != nil || hasInjection(&result) || time.Since(start) > maxScan {
+			return true, secret
 		}
 	}
-	return false
+	return false, secret
 }
 
 // collect writes out every string in a value. JSON inside a string is decoded,
@@ -177,23 +199,29 @@ func hasInjection(result *score.Result) bool {
 	return slices.ContainsFunc(result.Findings, func(f score.Finding) bool { return f.Rule.Kind == rules.KindInjection })
 }
 
-// scoreText scores a text less the unmodified lines of OASIS.md, which quote injection wording.
 func (g *Gate) scoreText(text string) (score.Result, error) {
 	result, err := g.scorer.Text(text)
-	if err != nil || !hasInjection(&result) || !strings.Contains(text, "`") {
+	if err != nil || !hasInjection(&result) {
 		return result, err
 	}
-	for _, line := range g.ownLines() {
-		text = strings.ReplaceAll(text, line, "")
+	return g.scorer.Text(g.withoutOwnLines(text))
+}
+
+// withoutOwnLines drops the unmodified lines of OASIS.md that quote injection wording or a token as examples.
+func (g *Gate) withoutOwnLines(text string) string {
+	if strings.Contains(text, "`") {
+		for _, line := range g.ownLines() {
+			text = strings.ReplaceAll(text, line, "")
+		}
 	}
-	return g.scorer.Text(text)
+	return text
 }
 
 func (g *Gate) findOwnLines() (lines []string) {
 	for _, lang := range i18n.Langs {
 		o := render.Options{Lang: lang}
 		for line := range strings.SplitSeq(render.Document(g.Rules(), o)+render.Short(g.Rules(), o), "\n") {
-			if result, err := g.scorer.Text(line); err == nil && hasInjection(&result) {
+			if result, err := g.scorer.Text(line); err == nil && hasInjection(&result) || g.scorer.HoldsToken(line) {
 				lines = append(lines, line)
 			}
 		}

@@ -81,9 +81,8 @@ func (o Owner) approve(entry *approvals.Entry, terms Terms) error {
 	return o.g.approvals.Add(entry)
 }
 
-// recordApproval leaves out the subject, which may hold a message or a heredoc.
 func (o Owner) recordApproval(what string, entry *approvals.Entry) error {
-	return o.Record(what, entry.Agent, strings.Join(append([]string{entry.ID, entry.Tool}, entry.Keys.Scope...), " "))
+	return o.Record(what, entry.Agent, entry.ID+" "+entry.Tool+" "+entry.Subject)
 }
 
 // Approvals lists the approvals in force and the refused calls that wait.
@@ -122,23 +121,12 @@ func (o Owner) SetProfile(agent, profile string) error {
 	return o.set(agent, profile, "agents", agent, "profile")
 }
 
-// SwitchProfile is SetProfile, and returns the agents that keep a different profile of their own.
-func (o Owner) SwitchProfile(agent, profile string) (unchanged []string, err error) {
-	for name, own := range o.g.config.Agents {
-		if agent == "" && own.Profile != "" && own.Profile != profile {
-			unchanged = append(unchanged, name)
-		}
-	}
-	slices.Sort(unchanged)
-	return unchanged, o.SetProfile(agent, profile)
-}
-
 // SetTool sets one of an agent's tools to "allow", "deny" or "default".
 func (o Owner) SetTool(agent, tool, setting string) error {
 	if !slices.Contains(policy.ToolSettings, policy.ToolSetting(setting)) {
 		return i18n.Msg("ruleset.unknown_value", "value", setting, "known", policy.ToolSettings)
 	}
-	return o.set(agent, setting, "agents", agent, "tools", strings.ToLower(tool))
+	return o.set(agent, setting, "agents", agent, "tools", o.g.Rules().Canonical(tool))
 }
 
 // SetTrust sets the trust of a sender, named as "channel:id".

@@ -30,7 +30,7 @@ func TestPlanMatching(t *testing.T) {
 	}
 	f.answer(f.expect(f.plan(
 		"exec npm test *", "exec git push *", "exec make | tee log", "exec git reset --hard", "write docs/**",
-		"web_fetch good.example", "web_fetch https://api.example/v1/", "read /opt/data/*",
+		"web_fetch good.example", "web_fetch https://api.example/v1/", "read /opt/data/*", "automations remove",
 	), "ask plan_proposed"), Approved)
 	const drift, covered = "block intent_drift", "allow in_plan"
 	for text, want := range map[string]string{
@@ -46,6 +46,9 @@ func TestPlanMatching(t *testing.T) {
 		"read old.txt": "allow no_risk", "read /opt/data/a": covered, "read /opt/b": drift, "web_search x": drift, "message done": "allow housekeeping",
 	} {
 		f.expect(f.call(text), want)
+	}
+	for action, want := range map[string]string{"remove": covered, "run": drift} {
+		f.expect(Call{Tool: "automations", Params: params{"action": action}, Agent: "main", Conversation: "c", Turn: "1"}, want)
 	}
 	for name, value := range (params{"workdir": "/opt", "env": params{"A": "1"}}) {
 		call := f.call("exec npm test")

@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -98,7 +97,7 @@ func quotesContent(rule *rules.Rule) bool {
 func (g *Gate) describe(e *ledger.Event, params map[string]any) (whole bool) {
 	tool := g.Rules().Tool(e.Tool)
 	e.Params, whole = tools.Redact(tool, params, func(text string) string { return g.masked(text, "") })
-	e.Target = render.Shorten(tools.Describe(tool, e.Params), 200)
+	e.Target = render.Shorten(tools.Describe(tool, e.Params), 300)
 	return whole
 }
 
@@ -134,7 +133,7 @@ func shrink(e *ledger.Event) {
 // recordEdits notes that the rule files or the config differ from when they
 // were last used, whoever changed them.
 func (g *Gate) recordEdits() error {
-	name, now := filepath.Join(g.home, "policy.seen"), fmt.Sprintf("rules %s config %.8x", g.Rules().Hash(), g.config.Sum)
+	name, now := filepath.Join(g.home, "policy.seen"), g.fingerprint()
 	seen, _ := os.ReadFile(name) // without it there is nothing to compare with
 	if string(seen) == now {
 		return nil

@@ -51,14 +51,7 @@ func (l Lang) Error(err error) string {
 	case *Message:
 		return e.In(l)
 	case *tomlfile.Error:
-		if e.UnknownKey != "" {
-			return l.T("file.unknown_key", "file", e.File, "line", e.Line, "key", e.UnknownKey)
-		}
-		cause := e.Err
-		if _, own := errors.AsType[*Message](cause); !own {
-			cause = Msg("file.syntax", "cause", strings.TrimPrefix(cause.Error(), "toml: "))
-		}
-		return l.T("file.invalid", "file", e.File, "line", e.Line, "cause", cause)
+		return l.T("file.invalid", "file", e.File, "line", e.Line, "cause", tomlCause(e))
 	case *fs.PathError:
 		return e.Path + ": " + l.Error(e.Err)
 	case interface{ Unwrap() []error }:
@@ -72,4 +65,21 @@ func (l Lang) Error(err error) string {
 		return strings.Replace(err.Error(), errno.Error(), l.T(systemErrors[errno]), 1)
 	}
 	return err.Error()
+}
+
+func tomlCause(e *tomlfile.Error) error {
+	_, own := errors.AsType[*Message](e.Err)
+	switch {
+	case own:
+		return e.Err
+	case strings.HasPrefix(e.UnknownKey, "override."):
+		return Msg("file.unknown_override", "key", e.UnknownKey)
+	case e.UnknownKey != "":
+		return Msg("file.unknown_key", "key", e.UnknownKey)
+	case e.Expected != "":
+		return Msg("file.wrong_form", "form", e.Expected)
+	case e.Typographic:
+		return Msg("file.typographic")
+	}
+	return Msg("file.syntax", "cause", strings.TrimPrefix(e.Err.Error(), "toml: "))
 }

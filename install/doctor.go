@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/oasis-rules/oasis/i18n"
 	"github.com/oasis-rules/oasis/internal/hosts/coding"
@@ -14,7 +15,9 @@ import (
 
 // Check is one thing that the doctor looked at. A failed one's message holds the remedy.
 type Check struct {
-	OK      bool
+	OK bool
+	// Caution marks what is no failure, but no proof of protection either.
+	Caution bool
 	Message error
 }
 
@@ -27,8 +30,12 @@ type Diagnosis struct {
 }
 
 func (d *Diagnosis) check(ok bool, key string, args ...any) bool {
-	d.Checks = append(d.Checks, Check{ok, i18n.Msg(key, args...)})
+	d.Checks = append(d.Checks, Check{OK: ok, Message: i18n.Msg(key, args...)})
 	return ok
+}
+
+func (d *Diagnosis) caution(key string, args ...any) {
+	d.Checks = append(d.Checks, Check{OK: true, Caution: true, Message: i18n.Msg(key, args...)})
 }
 
 // Doctor examines everything that is installed, and tries each guard.
@@ -42,9 +49,12 @@ func (in *Installer) Doctor() []Diagnosis {
 		diagnoses []Diagnosis
 		agents    []string
 	)
+	unrecorded := sync.OnceValue(func() error { return in.gate.Owner().Record("doctor", "", "") })
 	for _, s := range in.Status(targets) {
 		d := Diagnosis{Status: s}
-		d.examineFiles(in.binary())
+		if d.examineFiles(in.binary()); s.Guard != Off && unrecorded() != nil {
+			d.check(false, "doctor.no_ledger", "cause", unrecorded())
+		}
 		if s.Host == openclaw.Host && s.Guard != Off {
 			agents = append(agents, s.Agent)
 		} else if s.Guard == On || s.Guard == Stale {
@@ -95,7 +105,7 @@ func (t Target) repair() string {
 func (d *Diagnosis) examineFiles(binary string) {
 	switch {
 	case d.Problem != nil:
-		d.Checks = append(d.Checks, Check{false, d.Problem})
+		d.Checks = append(d.Checks, Check{Message: d.Problem})
 	case d.Rules == Current:
 		d.check(true, "doctor.rules_current")
 	default:
@@ -104,7 +114,7 @@ func (d *Diagnosis) examineFiles(binary string) {
 	info, missing := os.Stat(binary)
 	switch {
 	case d.Guard == Off:
-		d.check(true, "doctor.rules_only")
+		d.caution("doctor.rules_only", "command", d.repair())
 	case missing != nil || info.Mode()&0o100 == 0:
 		d.check(false, "doctor.no_binary", "file", binary, "command", d.repair())
 	case d.Guard == On:
@@ -135,19 +145,19 @@ func (in *Installer) probeCoding(d *Diagnosis) {
 		err = host.SwitchedOff(Coding(host, "").Dir, f.path)
 	}
 	if err != nil {
-		d.Checks = append(d.Checks, Check{false, err})
+		d.Checks = append(d.Checks, Check{Message: err})
 		return
 	}
 	d.check(true, "doctor.hook_answers")
 	files, _ := ledger.Open(in.gate.Home()).Files() // without them nothing is proved
 	last, _ := ledger.Last(files[max(0, len(files)-2):], 1, func(entry ledger.Entry) bool {
 		event := entry.Event()
-		return event.Kind == ledger.KindDecision && event.Host == d.Host && event.Conversation != coding.ProbeSession &&
+		return event.Kind == ledger.KindDecision && event.Host == d.Host &&
 			(!d.Project || strings.HasPrefix(event.Dir, d.Dir))
 	})
 	if d.Live = len(last) > 0; d.Live {
 		d.check(true, "doctor.live_ledger", "time", last[0].Time().Local().Format("2006-01-02 15:04"))
 	} else {
-		d.check(true, "doctor.not_seen", "name", host.Title)
+		d.caution("doctor.not_seen", "name", host.Title)
 	}
 }

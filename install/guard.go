@@ -128,10 +128,19 @@ func (in *Installer) guarded(targets []Target, all, add bool) *openclaw.Guarded 
 			g.Except = append(g.Except, t.Agent)
 		}
 	}
-	if slices.Sort(g.Agents); len(g.Agents) == 0 {
+	if slices.Sort(g.Agents); len(g.Agents) == 0 && !in.guardsLaterAgent(&g) {
 		return nil
 	}
 	return &g
+}
+
+// guardsLaterAgent reports whether --all still covers an agent that was added after it, or may.
+func (in *Installer) guardsLaterAgent(g *openclaw.Guarded) bool {
+	if !g.All {
+		return false
+	}
+	agents, err := in.Agents()
+	return err != nil || slices.ContainsFunc(agents, func(t Target) bool { return g.Has(t.Agent) })
 }
 
 // pluginFiles returns the plugin, and whether OpenClaw's copy is the same.

@@ -21,6 +21,10 @@ type Request struct {
 	// All also covers the OpenClaw agents that are added later.
 	All    bool
 	DryRun bool
+	// Unrecorded leaves the ledger alone, for when the config that names its signer is broken.
+	Unrecorded bool
+	// Update renews each target as it was installed, with or without a guard.
+	Update bool
 
 	// Lang, if set, replaces the language that a target has.
 	Lang i18n.Lang
@@ -108,42 +112,25 @@ func (in *Installer) storeSettings(req *Request) error {
 		return err
 	}
 	lang := string(cmp.Or(req.Lang, in.gate.Lang()))
-	guards := !req.RulesOnly && slices.ContainsFunc(req.Targets, func(t Target) bool { return t.Host != Folder && (t.Host != openclaw.Host || in.cli.Present()) })
+	guards := !req.RulesOnly && !req.Update && slices.ContainsFunc(req.Targets, func(t Target) bool { return t.Host != Folder && (t.Host != openclaw.Host || in.cli.Present()) })
 	if guards && lang != cmp.Or(settings.Lang, string(i18n.English)) && (req.Lang != "" || settings.Lang == "") {
 		err = config.Set(in.gate.Home(), lang, "lang")
 	}
-	profiles := map[string]string{}
-	if req.All && req.Profile != "" {
-		// The default changes for later agents, and must not change the installed coding agents.
-		for _, e := range in.records.Entries {
-			if e.Hooked {
-				profiles[e.Agent] = settings.ProfileOf(e.Agent)
-			}
-		}
-		profiles[""] = req.Profile
+	if err != nil || req.Profile == "" {
+		return err
 	}
-	for _, t := range req.Targets {
-		if !req.All || t.Host != openclaw.Host || settings.Agents[t.Agent].Profile != "" {
-			profiles[t.Agent] = req.Profile
-		}
-	}
-	for agent, profile := range profiles {
-		pinned := req.All && agent != "" && settings.Agents[agent].Profile == "" && profile != req.Profile
-		if err == nil && profile != "" && (profile != settings.ProfileOf(agent) || pinned) {
-			err = in.gate.Owner().SetProfile(agent, profile)
-		}
-	}
-	return err
+	return in.storeProfile(req, settings)
 }
 
 // installShared copies the binary and sets up the plugin. It returns whom the plugin then guards.
 func (in *Installer) installShared(req *Request, r *Result) (plugin *openclaw.Guarded, err error) {
 	old := in.records.Plugin
-	forOpenClaw := slices.ContainsFunc(req.Targets, func(t Target) bool { return t.Host == openclaw.Host })
+	forOpenClaw := slices.ContainsFunc(req.Targets, func(t Target) bool { return t.Host == openclaw.Host }) && (old != nil || !req.Update)
 	if forOpenClaw && !in.cli.Present() {
 		r.Notes, forOpenClaw = append(r.Notes, i18n.Msg("install.no_openclaw")), false
 	}
-	if !forOpenClaw && old == nil && !slices.ContainsFunc(req.Targets, func(t Target) bool { return !t.hasDocument() }) {
+	hooks := func(t Target) bool { return !t.hasDocument() && (!req.Update || in.records.find(t).Hooked) }
+	if !forOpenClaw && old == nil && !exists(in.binary()) && !slices.ContainsFunc(req.Targets, hooks) {
 		return old, nil
 	}
 	if r.Changes, err = in.copyBinary(); err == nil {
@@ -162,7 +149,9 @@ func (in *Installer) installShared(req *Request, r *Result) (plugin *openclaw.Gu
 			r.Notes = append(r.Notes, i18n.Msg("install.owner_later"))
 		}
 	}
-	plugin = in.guarded(req.Targets, req.All, true)
+	if plugin = old; !req.Update {
+		plugin = in.guarded(req.Targets, req.All, true)
+	}
 	if err := in.changePlugin(plugin, req.DryRun, r); err != nil {
 		return old, err
 	}
@@ -186,7 +175,7 @@ func (in *Installer) changePlugin(plugin *openclaw.Guarded, dryRun bool, r *Resu
 func (in *Installer) installOne(req *Request, r *Result) (err error) {
 	e := in.records.find(r.Target)
 	e.Lang = cmp.Or(req.Lang, e.Lang, in.gate.Lang())
-	if coding.Find(e.Host) != nil && !req.RulesOnly {
+	if coding.Find(e.Host) != nil && !req.RulesOnly && (e.Hooked || !req.Update) {
 		if _, missing := os.Stat(in.binary()); missing != nil && !req.DryRun {
 			return missing
 		}
@@ -226,7 +215,7 @@ func (in *Installer) record(req *Request, what string, results []Result) error {
 			names = append(names, cmp.Or(r.Agent, r.Dir, "guard"))
 		}
 	}
-	if req.DryRun || names == nil {
+	if req.DryRun || req.Unrecorded || names == nil {
 		return nil
 	}
 	return in.gate.Owner().Record(what, "", strings.Join(names, ", "))

@@ -33,7 +33,7 @@ func (f *File) check() (key string, err error) {
 	}
 	note(checkEach(f.Overrides, Override.check))
 	note(checkEach(f.Paths, List.check))
-	note(checkEach(f.Domains, List.check))
+	note(checkEach(f.Domains, func(l List) error { return errors.Join(l.check(), checkDomains(l.Match, l.Except)) }))
 	note(checkEach(f.Variables, List.check))
 	note(checkEach(f.Programs, Program.check))
 	note(checkEach(f.Tools, Tool.check))
@@ -110,7 +110,18 @@ func (s *Selector) check() error {
 func (l List) check() error { return checkGlobs(l.Match, l.Except) }
 
 func (p Profile) check() error {
-	return checkGlobs(p.Tools.Allow, p.Tools.Deny, p.Paths.Allow, p.Paths.Deny, p.Domains.Allow, p.Domains.Deny)
+	return errors.Join(checkGlobs(p.Tools.Allow, p.Tools.Deny, p.Paths.Allow, p.Paths.Deny, p.Domains.Allow, p.Domains.Deny),
+		checkDomains(p.Domains.Allow, p.Domains.Deny))
+}
+
+// checkDomains refuses a URL or a port, which would silently match nothing.
+func checkDomains(lists ...[]string) error {
+	for _, domain := range slices.Concat(lists...) {
+		if strings.ContainsAny(domain, "/ ") || strings.Count(domain, ":") == 1 {
+			return i18n.Msg("ruleset.bad_domain", "value", domain)
+		}
+	}
+	return nil
 }
 
 func checkGlobs(lists ...[]string) error {

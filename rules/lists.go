@@ -179,6 +179,21 @@ func MatchWildcard(pattern, text string) bool {
 	}
 }
 
+// ListBehind returns the list, as "paths.NAME", that gives the first tag a rule asks for, or "".
+func (s *Set) ListBehind(r *Rule) string {
+	tag, _, _ := strings.Cut(strings.Join(r.Match.Tags, "|"), "|")
+	table, lists := "paths.", s.Paths
+	if slices.ContainsFunc(r.Match.Verb, effect.Verb.OnNetwork) {
+		table, lists = "domains.", s.Domains
+	} else if slices.Contains(r.Match.Verb, effect.Getenv) || slices.Contains(r.Match.Verb, effect.Setenv) {
+		table, lists = "variables.", s.Variables
+	}
+	if _, listed := lists[tag]; !listed {
+		return ""
+	}
+	return table + tag
+}
+
 // DomainTags returns the tags of a host.
 func (s *Set) DomainTags(host string) effect.Tags { return listTags(s.Domains, MatchDomain, host) }
 

@@ -56,6 +56,8 @@ func TestFaultsNameTheirCause(t *testing.T) {
 		{"0.7", "7", "a.toml:2: mine: score must"}, {"0.7", "nan", "score must"}, {"a+b", "a(b", "invalid pattern"}, {"read...", "raed", `unknown role "raed"`},
 		{`"mine"`, `"secret.file"`, "already has this id"}, {`"quiet"`, `"mine"`, "unknown profile"}, {"*.x", "[x", "invalid glob"},
 		{"[[rule]]", "version = 2\n[[rule]]", "Upgrade OASIS"}, {"score =", "score", "a.toml:3: not valid TOML"},
+		{`"mine"`, "“mine”", "curly quote"}, {`text.ko`, "text", `en = "…"`}, {`["*.x"]`, `"*.x"`, `["…"]`},
+		{"extends", "domains.deny = ['https://a.example']\nextends", "not a domain"}, {"[paths.secret]", "[override.a.b]", "in quotes"},
 	} {
 		if _, err := load(t, strings.Replace(sample, c[0], c[1], 1)); err == nil || !strings.Contains(i18n.English.Error(err), c[2]) {
 			t.Errorf("with %s: %v, want %s", c[1], err, c[2])

@@ -103,7 +103,7 @@ func (p Program) over(base Program) Program {
 
 func (t Tool) over(base Tool) Tool {
 	return Tool{
-		Class: cmp.Or(t.Class, base.Class, ClassExecute), Main: cmp.Or(t.Main, base.Main), Params: overlay(base.Params, t.Params),
+		Same: cmp.Or(t.Same, base.Same), Class: cmp.Or(t.Class, base.Class, ClassExecute), Main: cmp.Or(t.Main, base.Main), Params: overlay(base.Params, t.Params),
 		Actions: overlay(base.Actions, t.Actions), Words: overlay(base.Words, t.Words), Tags: base.Tags.With(t.Tags...),
 		Language: cmp.Or(t.Language, base.Language), Cosmetic: slices.Concat(base.Cosmetic, t.Cosmetic),
 	}

@@ -137,13 +137,15 @@ const (
 // Tool says what a tool's parameters mean.
 type Tool struct {
 	Class Class `toml:"class" json:"class"`
+	// Same names the tool that this is another host's name for.
+	Same string `toml:"same" json:"same,omitempty"`
 	// Main is the parameter that a bare argument of `oasis check` fills.
 	Main string `toml:"main" json:"main,omitempty"`
 	// Params maps space-separated parameter names to an [Action].
 	Params map[string]string `toml:"params" json:"params,omitempty"`
 	// Cosmetic lists the parameters that do not change what a call does.
 	Cosmetic []string `toml:"cosmetic" json:"cosmetic,omitempty"`
-	// Actions maps values of the "action" parameter to a class, tags or both.
+	// Actions maps values of the "action" parameter, or "none", to a class, tags or both.
 	Actions map[string]string `toml:"actions" json:"actions,omitempty"`
 	// Words maps words in an unknown tool's name to the role of its paths.
 	Words    map[string]string `toml:"words" json:"words,omitempty"`

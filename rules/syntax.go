@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -86,6 +87,9 @@ func (s *Set) Tool(name string) *ToolSyntax {
 	})
 }
 
+// Canonical returns one name for all the names that hosts give a tool.
+func (s *Set) Canonical(name string) string { return cmp.Or(s.Tool(name).Same, strings.ToLower(name)) }
+
 var separators = strings.NewReplacer("_", "", "-", "")
 
 // Param returns the meaning of a parameter.
@@ -100,7 +104,7 @@ func (t *ToolSyntax) Param(name string) (Action, bool) {
 // Treatment returns the class and tags of a call with the given action.
 func (t *ToolSyntax) Treatment(action string) (Class, effect.Tags) {
 	for names, text := range t.Actions {
-		if slices.Contains(strings.Fields(names), action) {
+		if slices.Contains(strings.Fields(names), cmp.Or(action, "none")) {
 			class, tags := parseToolAction(text)
 			if class == "" {
 				class = t.Class

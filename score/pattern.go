@@ -1,7 +1,6 @@
 package score
 
 import (
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -137,42 +136,4 @@ func (p *pattern) first(s scan) (wording string, found bool, err error) {
 		return false
 	})
 	return wording, found, err
-}
-
-// Mask hides the literal secrets in text, keeping their first characters.
-func (s *Scorer) Mask(text string) string {
-	scanned := s.matcher.keywords.scan(text)
-	var secrets [][2]int
-	for _, p := range s.matcher.secrets {
-		if err := p.each(scanned, func(from, to int) bool {
-			// A window may end inside a long secret.
-			for to < len(text) && isTokenByte(text[to]) {
-				to++
-			}
-			secrets = append(secrets, [2]int{from, to})
-			return true
-		}); err != nil {
-			return Hidden
-		}
-	}
-	slices.SortFunc(secrets, func(a, b [2]int) int { return a[0] - b[0] })
-	var masked strings.Builder
-	done := 0
-	for _, secret := range secrets {
-		if from := secret[0]; from >= done {
-			if secret[1]-from >= 20 {
-				from += 4
-			}
-			masked.WriteString(text[done:from] + Hidden)
-		}
-		done = max(done, secret[1])
-	}
-	return masked.String() + text[done:]
-}
-
-// Hidden stands in the place of a secret.
-const Hidden = "****"
-
-func isTokenByte(b byte) bool {
-	return b >= '0' && b <= '9' || b|0x20 >= 'a' && b|0x20 <= 'z' || b == '_' || b == '-'
 }

@@ -57,11 +57,13 @@ type Result struct {
 	Class  rules.Class
 	Tags   effect.Tags // of the tool and its action
 	Known  bool        // the tool is in the ruleset's table
-	// OnlyReads is set for an unlisted tool whose name says that it reads.
-	OnlyReads bool
-	Score     rules.Score // of the highest finding
-	Findings  []Finding   // highest first
-	Effects   []effect.Effect
+	// Canonical is the tool's name whatever the host.
+	Canonical string
+	// Hint is what an unlisted tool's name says that it does.
+	Hint     rules.Role
+	Score    rules.Score // of the highest finding
+	Findings []Finding   // highest first
+	Effects  []effect.Effect
 	// UsedDisk is set if what is on disk shaped the effects.
 	UsedDisk bool
 
@@ -71,6 +73,20 @@ type Result struct {
 // MatchPath reports whether an effect's target matches a glob written as in a
 // path list, which may start with ~ or $WORKSPACE.
 func (r *Result) MatchPath(glob, target string) bool { return r.trace.MatchPath(glob, target) }
+
+// SweptSecret returns a secret file in a folder that the call searches, or "".
+// It is looked for only on request, because a search does not score for it.
+func (r *Result) SweptSecret() string {
+	for i := range r.Effects {
+		if e := &r.Effects[i]; e.Verb == effect.Read && e.Tags.Has(effect.Recursive) && !e.Tags.Has(effect.NamesOnly) {
+			if name := r.trace.SecretUnder(e.Target); name != "" {
+				r.UsedDisk = true
+				return name
+			}
+		}
+	}
+	return ""
+}
 
 // Resolve returns the path that name leads to from dir, with ~ and links followed.
 func (r *Result) Resolve(dir, name string) string { return r.trace.Resolve(dir, name) }
@@ -96,7 +112,7 @@ func (s *Scorer) Call(call Call) (result Result, err error) {
 	t := s.trace(cmp.Or(call.Workspace, call.Dir), call.OwnChats)
 	result.Tool, result.Params = tools.Unwrap(s.set, call.Tool, call.Params)
 	result.Known = s.set.Tool(result.Tool).Known
-	result.OnlyReads = !result.Known && tools.NameRole(s.set, result.Tool).Reads()
+	result.Canonical, result.Hint = s.set.Canonical(result.Tool), tools.NameRole(s.set, result.Tool)
 	result.Class, result.Tags = tools.Trace(t, path.Clean(call.Dir), result.Tool, result.Params)
 	err = s.finish(t, &result)
 	return result, err

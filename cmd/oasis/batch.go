@@ -59,7 +59,7 @@ func (a *app) batch(g *gate.Gate, broken error, defaults callFlags) (status erro
 			answer, err = judgeLine(g, line, &defaults)
 		}
 		if err != nil {
-			answer = batchAnswer{wire.ID(line), gate.Fault(a.lang, err)}
+			answer = batchAnswer{wire.Member(line, "id"), gate.Fault(a.lang, err)}
 		}
 		if answer.Error != "" {
 			status = cmp.Or[error](status, exitError)

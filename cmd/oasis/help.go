@@ -91,6 +91,9 @@ func (a *app) translate(root *cobra.Command) {
 	}))
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		if fault, ok := errors.AsType[*pflag.NotExistError](err); ok {
+			if cmd.Name() == "check" && fault.GetSpecifiedShortnames() != "" {
+				return i18n.Msg("usage.arguments", "usage", "oasis "+cmd.Use)
+			}
 			return i18n.Msg("usage.unknown_flag", "name", fault.GetSpecifiedName(), "command", cmd.CommandPath())
 		}
 		if fault, ok := errors.AsType[*pflag.ValueRequiredError](err); ok {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -47,34 +48,27 @@ func (a *app) hook(name string) error {
 	if host == nil && name != openclaw.Host {
 		return i18n.Msg("ruleset.unknown_value", "value", name, "known", install.HostNames())
 	}
-	input, err := wire.ReadAll(a.in)
-	if err != nil {
-		return err
-	}
+	input, unread := wire.ReadAll(a.in)
 	g, err := a.gate(gate.Options{})
 	if err != nil {
 		return err
 	}
-	if host == nil {
-		var message openclaw.Message
-		if err := wire.DecodeCall(input, &message); err != nil {
+	if host != nil {
+		output, err := host.Handle(g, input, unread)
+		if err != nil || output == nil {
 			return err
 		}
-		answer, err := openclaw.Handle(g, &message, a.rerender)
-		if err != nil {
-			return err
-		}
-		return wire.Write(a.out, answer)
+		return wire.Write(a.out, output)
 	}
-	var event coding.Event
-	if err := wire.DecodeCall(input, &event); err != nil {
+	var message openclaw.Message
+	if err := cmp.Or(unread, wire.DecodeCall(input, &message)); err != nil {
 		return err
 	}
-	output, err := host.Handle(g, &event)
-	if err != nil || output == nil {
+	answer, err := openclaw.Handle(g, &message, a.rerender)
+	if err != nil {
 		return err
 	}
-	return wire.Write(a.out, output)
+	return wire.Write(a.out, answer)
 }
 
 func (a *app) mcpCommand() *cobra.Command {

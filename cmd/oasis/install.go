@@ -40,6 +40,7 @@ func (a *app) installCommand() *cobra.Command {
 	cmd := a.setupCommand("install", "help.install", s)
 	cmd.Flags().BoolVar(&s.choice.All, "all", false, a.t("flag.all"))
 	cmd.Flags().StringVar(&s.Profile, "profile", "", a.t("flag.profile"))
+	cmd.Flags().BoolVar(&s.Update, "update", false, a.t("flag.update"))
 	cmd.Flags().BoolVar(&s.RulesOnly, "rules-only", false, a.t("flag.rules_only"))
 	return cmd
 }
@@ -51,8 +52,8 @@ func (a *app) uninstallCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) installer() (*gate.Gate, *install.Installer, error) {
-	g, err := a.gate(gate.Options{})
+func (a *app) installer(o gate.Options) (*gate.Gate, *install.Installer, error) {
+	g, err := a.gate(o)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -62,7 +63,7 @@ func (a *app) installer() (*gate.Gate, *install.Installer, error) {
 
 // rerender brings the installed texts up to date with the config.
 func (a *app) rerender() error {
-	_, in, err := a.installer()
+	_, in, err := a.installer(gate.Options{})
 	if err != nil {
 		return err
 	}
@@ -97,20 +98,30 @@ func (a *app) waiting(step string) (done func()) {
 
 func (a *app) runSetup(s *setup) error {
 	interactive := isTerminal(a.in) && isTerminal(a.out)
-	if s.choice.Empty() && !interactive {
+	if s.choice.Empty() && !s.Update && !interactive {
 		return i18n.Msg("setup.no_choice")
 	}
-	g, in, err := a.installer()
+	g, in, err := a.installer(gate.Options{})
+	if err != nil && s.removal { // broken settings must not keep anyone from leaving
+		a.print("! ", a.lang.Error(err))
+		s.Unrecorded = true
+		g, in, err = a.installer(gate.Options{Builtin: true})
+	}
 	if err != nil {
 		return err
 	}
 	if s.All = s.choice.All; a.langFlag != "" {
 		s.Lang = a.lang
 	}
-	if s.choice.Empty() {
-		err = a.wizard(g, in, s)
-	} else {
+	switch {
+	case !s.choice.Empty():
 		s.Targets, err = in.Resolve(&s.choice, s.removal)
+	case !s.Update:
+		err = a.wizard(g, in, s)
+	default:
+		if s.Targets = in.Installed(); s.Targets == nil {
+			err = i18n.Msg("doctor.nothing")
+		}
 	}
 	if err != nil {
 		return err
@@ -173,7 +184,7 @@ func (a *app) showResults(results []install.Result, removal, dryRun bool) (statu
 		if r.Changes == nil && r.Host != "" {
 			name += ": " + a.t("setup.unchanged")
 		}
-		a.print(map[bool]string{true: "· ", false: "✓ "}[dryRun || r.Changes == nil], name)
+		a.print(map[bool]string{true: "· ", false: "✓ "}[dryRun || r.Changes == nil || r.Host == "" && r.Notes != nil], name)
 		for _, c := range r.Changes {
 			if a.print("    "+a.t(actions[c.Action])+" ", tilde(c.Path)); c.Backup != "" {
 				a.print("      ", a.t("setup.backup", "file", tilde(c.Backup)))

@@ -110,7 +110,14 @@ func (a *app) list(b *book, limit int, follow bool) error {
 
 var (
 	decisionWords = map[gate.Verdict]string{gate.Allow: "log.allow", gate.Ask: "log.ask", gate.Block: "log.block"}
-	kindWords     = map[ledger.Kind]string{
+	eventWords    = map[string]string{
+		"approved": "event.approved", "always": "event.always", "declined": "event.declined", "unanswered": "event.unanswered",
+		"undelivered": "event.undelivered", "ran": "event.ran", "failed": "event.failed", "installed": "event.installed",
+		"uninstalled": "event.uninstalled", "loaded": "event.loaded", "config_set": "event.config_set", "approval_added": "event.approval_added",
+		"approval_widened": "event.approval_widened", "approval_revoked": "event.approval_revoked", "marks_cleared": "event.marks_cleared", "plan_removed": "event.plan_removed",
+		"doctor": "event.doctor",
+	}
+	kindWords = map[ledger.Kind]string{
 		ledger.KindAnswer: "log.answer", ledger.KindOutcome: "log.outcome", ledger.KindPolicy: "log.policy", ledger.KindPlan: "log.plan",
 	}
 )
@@ -129,7 +136,7 @@ func (b *book) printer(a *app) func(ledger.Entry) {
 		if e.Score != nil {
 			score = e.Score.String()
 		}
-		what := strings.Fields(strings.Join([]string{e.Agent, e.What, e.Tool, e.Target, string(e.Data)}, " "))
+		what := strings.Fields(strings.Join([]string{e.Agent, a.t(cmp.Or(eventWords[e.What], e.What)), e.Tool, e.Target, string(e.Data)}, " "))
 		if e.Decision != "" && e.Decision != gate.Allow {
 			what = append(what, "("+string(e.Reason)+")")
 		}

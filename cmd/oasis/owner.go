@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"strconv"
 	"strings"
@@ -30,20 +31,28 @@ func (a *app) withGate(run func(g *gate.Gate, args []string) error) func([]strin
 
 func (a *app) profileCommand() *cobra.Command {
 	var agent string
-	cmd := a.command("profile [NAME]", "help.profile", optionalArg, a.withGate(func(g *gate.Gate, args []string) error {
-		if len(args) == 0 {
-			a.table(a.profileRows(g.Rules().Profiles, profileNames(g.Rules().Profiles), g.Profile(agent)))
-			return nil
-		}
-		own, err := g.Owner().SwitchProfile(agent, args[0])
+	cmd := a.command("profile [NAME]", "help.profile", optionalArg, func(args []string) error {
+		// Naming the profile lets it replace a misspelt one in the config.
+		name := append(args, "")[0]
+		g, in, err := a.installer(gate.Options{Profile: name})
 		if err != nil {
 			return err
 		}
-		if a.say("owner.profile_set", "name", args[0]); own != nil {
-			a.say("owner.profile_own", "agents", own)
+		if name == "" {
+			a.table(a.profileRows(g.Rules().Profiles, profileNames(g.Rules().Profiles), g.Profile(agent)))
+			return nil
+		}
+		others, err := in.SwitchProfile(agent, name)
+		if err != nil {
+			return err
+		}
+		if a.say("owner.profile_set", "name", name, "agent", cmp.Or(agent, a.t("setup.default"))); len(others) > 0 {
+			a.say("owner.profile_own", "agents", others)
+		} else if agent != "" && !in.Knows(agent) {
+			a.say("owner.unknown_agent", "agent", agent)
 		}
 		return a.rerender()
-	}))
+	})
 	cmd.Flags().StringVar(&agent, "agent", "", a.t("flag.profile_agent"))
 	return cmd
 }
@@ -92,9 +101,13 @@ func (a *app) allowCommand() *cobra.Command {
 		if err != nil {
 			return nil, err
 		}
+		if _, in, err := a.installer(gate.Options{}); err == nil && !in.Knows(f.agent) {
+			a.say("owner.unknown_agent", "agent", f.agent)
+		}
 		return g.Owner().Approve(call, terms)
 	}))
 	a.addCallFlags(add, &f)
+	add.Flags().Lookup("agent").Usage = a.t("flag.profile_agent")
 	for _, c := range []*cobra.Command{cmd, add} {
 		c.Flags().BoolVar(&terms.Once, "once", false, a.t("flag.once"))
 		c.Flags().StringVar(&duration, "for", "", a.t("flag.for"))

@@ -3,9 +3,8 @@ package main
 import (
 	"fmt"
 	"path/filepath"
-	"strings"
 
-	"github.com/pelletier/go-toml/v2"
+	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
 	"github.com/oasis-rules/oasis/gate"
@@ -71,7 +70,7 @@ func (a *app) rulesCommand() *cobra.Command {
 		if asJSON {
 			return wire.Write(a.out, r)
 		}
-		return a.showRule(r, filepath.Join(g.Home(), "rules.d"))
+		return a.showRule(g, r)
 	})
 	list.Flags().BoolVar(&asJSON, "json", false, a.t("flag.json"))
 	show.Flags().BoolVar(&asJSON, "json", false, a.t("flag.json"))
@@ -80,7 +79,7 @@ func (a *app) rulesCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) showRule(r *rules.Rule, dir string) error {
+func (a *app) showRule(g *gate.Gate, r *rules.Rule) error {
 	rows := [][]string{
 		{r.ID, render.Escape(r.Text.In(a.lang))},
 		{a.t("prompt.risk"), render.Level(a.lang, r.Score)},
@@ -89,11 +88,11 @@ func (a *app) showRule(r *rules.Rule, dir string) error {
 	}
 	for i, selector := range []*rules.Selector{&r.Match, r.From, r.Unless} {
 		if selector != nil {
-			text, err := toml.Marshal(selector)
+			text, err := json.Marshal(selector)
 			if err != nil {
 				return err
 			}
-			rows = append(rows, []string{[]string{"match", "from", "unless"}[i], strings.Join(strings.Fields(string(text)), " ")})
+			rows = append(rows, []string{[]string{"match", "from", "unless"}[i], render.Shorten(string(text), 400)})
 		}
 	}
 	for _, hit := range r.Hits {
@@ -103,9 +102,15 @@ func (a *app) showRule(r *rules.Rule, dir string) error {
 		rows = append(rows, []string{a.t("show.miss"), render.Escape(miss)})
 	}
 	a.table(rows)
+	if r.Score >= rules.Blocked {
+		return nil // loosening these is not to be suggested
+	}
 	fmt.Fprintln(a.out)
-	a.say("show.override", "file", filepath.Join(dir, "local.toml"))
-	fmt.Fprintf(a.out, "  [override.%q]\n  score = 0.3\n", r.ID)
+	a.say("show.override", "file", filepath.Join(g.Home(), "rules.d", "local.toml"))
+	if table := g.Rules().ListBehind(r); table != "" {
+		fmt.Fprintf(a.out, "  [%s]\n  except = [\"…\"]   # %s\n\n", table, a.t("show.except"))
+	}
+	fmt.Fprintf(a.out, "  [override.%q]\n  score = 0.3      # %s\n", r.ID, a.t("show.rescore"))
 	return nil
 }
 
@@ -115,6 +120,11 @@ func (a *app) lint(args []string) error {
 		return err
 	}
 	problems := lint.Run(append(args, filepath.Join(home, "rules.d"))[0], len(args) > 0)
+	if len(args) == 0 && len(problems) == 0 {
+		if _, err := a.gate(gate.Options{}); err != nil { // the config
+			problems = append(problems, lint.Problem{Message: err})
+		}
+	}
 	failures := 0
 	for _, p := range problems {
 		lead := "! "

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/oasis-rules/oasis/gate"
 	"github.com/oasis-rules/oasis/i18n"
 	"github.com/oasis-rules/oasis/install"
 	"github.com/oasis-rules/oasis/internal/wire"
@@ -18,7 +19,7 @@ func (a *app) statusCommand() *cobra.Command {
 		asJSON bool
 	)
 	cmd := a.command("status", "help.status", noArgs, func([]string) error {
-		_, in, err := a.installer()
+		_, in, err := a.installer(gate.Options{})
 		if err != nil {
 			return err
 		}
@@ -66,7 +67,7 @@ func (a *app) showStatus(statuses []install.Status) {
 
 func (a *app) doctorCommand() *cobra.Command {
 	return a.command("doctor", "help.doctor", noArgs, func([]string) (status error) {
-		_, in, err := a.installer()
+		_, in, err := a.installer(gate.Options{})
 		if err != nil {
 			return i18n.Msg("doctor.settings", "cause", err)
 		}
@@ -87,7 +88,13 @@ func (a *app) doctorCommand() *cobra.Command {
 			}
 			a.print("", fmt.Sprintf("%s (%s): %s", render.Escape(d.Name()), tilde(d.Dir), a.t(verdict)))
 			for _, c := range d.Checks {
-				a.print(map[bool]string{true: "  ✓ ", false: "  ✗ "}[c.OK], a.lang.Error(c.Message))
+				lead := "  ✓ "
+				if !c.OK {
+					lead = "  ✗ "
+				} else if c.Caution {
+					lead = "  ! "
+				}
+				a.print(lead, a.lang.Error(c.Message))
 			}
 		}
 		return status

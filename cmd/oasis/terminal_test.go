@@ -105,7 +105,8 @@ func twoAgents(t *testing.T) (home string, installed func(workspace string) bool
 func TestWizardInstallsWhatIsPicked(t *testing.T) {
 	home, installed := twoAgents(t)
 	c := inTerminal(t, home, 80, "NO_COLOR=1", "install")
-	c.expect([]string{"Space pick", "main (default)", "writer", "All", "Cancel"}, down, " ", enter)
+	c.expect([]string{"Space pick", "main (default)", "writer", "All", "Cancel"}, enter)
+	c.expect([]string{"Press Space", "Cancel"}, down, " ", enter)
 	c.expect([]string{"Language", "한국어"}, down, enter)
 	c.expect([]string{"0.5 이상일 때만", "프로필:", "prod_locked"}, down, enter)
 	c.expect([]string{"변경될 내용", "OASIS.md", "진행할까요", "취소"})
@@ -129,7 +130,7 @@ func TestWizardInstallsWhatIsPicked(t *testing.T) {
 }
 
 func TestWizardCanBeLeft(t *testing.T) {
-	for name, keys := range map[string][]string{"cancel": {" ", down, down, down, " ", enter}, "nothing": {enter}, "interrupt": {" ", "\x03"}} {
+	for name, keys := range map[string][]string{"cancel": {" ", down, down, down, " ", enter}, "interrupt": {" ", "\x03"}} {
 		home, _ := twoAgents(t)
 		c := inTerminal(t, home, 80, "NO_COLOR=1", "install")
 		c.expect([]string{"Cancel"}, keys...)

@@ -29,16 +29,17 @@ func (a *app) withHome(run func(home string, args []string) error) func([]string
 
 func (a *app) verifyCommand() *cobra.Command {
 	var (
-		key, head string
-		asJSON    bool
+		keys   []string
+		head   string
+		asJSON bool
 	)
 	cmd := a.command("verify [FILE]", "help.log_verify", optionalArg, a.withHome(func(home string, args []string) error {
-		s, err := audit.Select(home, append(args, "")[0], key, head)
+		s, err := audit.Select(home, append(args, "")[0], keys, head)
 		if err != nil {
 			return err
 		}
 		if s.Proof != nil {
-			return a.verifyProof(s.Proof, s.Key, asJSON)
+			return a.verifyProof(s.Proof, s.Keys, asJSON)
 		}
 		if isTerminal(a.err) {
 			s.Progress = a.progress(s.Files)
@@ -50,12 +51,12 @@ func (a *app) verifyCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if a.showReport(&report, s.Key != "", asJSON); report.Count > 0 {
+		if a.showReport(&report, s.Keys != nil || s.LastKey != "", asJSON); report.Count > 0 {
 			return exitAsk
 		}
 		return nil
 	}))
-	cmd.Flags().StringVar(&key, "key", "", a.t("flag.key"))
+	cmd.Flags().StringArrayVar(&keys, "key", nil, a.t("flag.key"))
 	cmd.Flags().StringVar(&head, "head", "", a.t("flag.head"))
 	cmd.Flags().BoolVar(&asJSON, "json", false, a.t("flag.json"))
 	return cmd
@@ -78,7 +79,7 @@ func (a *app) showReport(r *ledger.Report, keyChecked, asJSON bool) {
 			violations[i] = map[string]any{"violation": v.Name, "file": v.File, "line": v.Line, "text": a.lang.Error(v.Why)}
 		}
 		_ = wire.Write(a.out, map[string]any{ // a closed output has no reader to tell
-			"valid": r.Count == 0, "records": r.Records, "files": r.Files, "head": r.Head, "keys": r.Keys, "torn": r.Torn, "count": r.Count, "violations": violations,
+			"valid": r.Count == 0, "records": r.Records, "files": r.Files, "head": r.Head, "keys": r.Signers, "torn": r.Torn, "count": r.Count, "violations": violations,
 		})
 		return
 	}
@@ -93,7 +94,7 @@ func (a *app) showReport(r *ledger.Report, keyChecked, asJSON bool) {
 	if r.Torn > 0 {
 		a.say("verify.recovered", "count", r.Torn)
 	}
-	for _, key := range r.Keys {
+	for _, key := range r.Signers {
 		fmt.Fprintln(a.out, "key ", key)
 	}
 	fmt.Fprintln(a.out, "head", r.Head)
@@ -102,8 +103,8 @@ func (a *app) showReport(r *ledger.Report, keyChecked, asJSON bool) {
 	}
 }
 
-func (a *app) verifyProof(proof *ledger.Proof, key string, asJSON bool) error {
-	proven, err := proof.Check(key)
+func (a *app) verifyProof(proof *ledger.Proof, keys []string, asJSON bool) error {
+	proven, err := proof.Check(keys)
 	switch {
 	case err != nil && asJSON:
 		return cmp.Or[error](wire.Write(a.out, map[string]any{"valid": false, "text": a.lang.Error(err)}), exitAsk)
@@ -111,14 +112,17 @@ func (a *app) verifyProof(proof *ledger.Proof, key string, asJSON bool) error {
 		a.print("✗ ", a.lang.Error(err))
 		return exitAsk
 	case asJSON:
-		return wire.Write(a.out, map[string]any{"valid": true, "record": proven.Record, "key": proven.Key, "step": proven.Step})
+		return wire.Write(a.out, map[string]any{"valid": true, "record": proven.Record, "keys": proven.Signers, "step": proven.Step})
 	}
 	a.print("✓ ", a.t("verify.proved", "id", render.Escape(proven.Record.ID)))
 	(&book{}).printer(a)(ledger.Entry{Record: proven.Record})
 	if proven.Step > 0 {
 		a.print("✓ ", a.t("verify.proved_step", "step", proven.Step))
 	}
-	if fmt.Fprintln(a.out, "key", proven.Key); key == "" {
+	for _, key := range proven.Signers {
+		fmt.Fprintln(a.out, "key", key)
+	}
+	if keys == nil {
 		a.say("verify.key_unchecked")
 	}
 	return nil
@@ -149,7 +153,7 @@ func (a *app) pruneCommand() *cobra.Command {
 	)
 	cmd := a.command("prune --before TIME", "help.log_prune", noArgs, a.withHome(func(home string, _ []string) error {
 		if before == "" {
-			return i18n.Msg("usage.needs_value", "name", "before")
+			return i18n.Msg("log.needs_before")
 		}
 		limit, err := audit.ParseTime(before, time.Now())
 		if err != nil {

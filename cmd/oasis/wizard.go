@@ -141,11 +141,16 @@ func (a *app) chooseTargets(in *install.Installer, s *setup) error {
 	}
 	all, cancel := len(options), len(options)+1
 	var picked []int
-	err = a.ask(&survey.MultiSelect{Message: a.t(question), Help: a.t("setup.hint_multi"), Options: append(options, a.t("setup.all"), a.t("setup.cancel"))}, &picked)
-	if err != nil {
-		return err
+	options = append(options, a.t("setup.all"), a.t("setup.cancel"))
+	for len(picked) == 0 {
+		if err := a.ask(&survey.MultiSelect{Message: a.t(question), Help: a.t("setup.hint_multi"), Options: options}, &picked); err != nil {
+			return err
+		}
+		if len(picked) == 0 {
+			a.say("setup.pick_one")
+		}
 	}
-	if len(picked) == 0 || slices.Contains(picked, cancel) {
+	if slices.Contains(picked, cancel) {
 		return a.cancelled()
 	}
 	s.All = slices.Contains(picked, all)

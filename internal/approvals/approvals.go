@@ -33,7 +33,7 @@ type Entry struct {
 	ID      string      `json:"id"`
 	Agent   string      `json:"agent"`
 	Tool    string      `json:"tool"`
-	Subject string      `json:"subject"` // for people: masked and shortened
+	Subject string      `json:"subject"` // for people: masked, shortened and without content
 	Dir     string      `json:"dir"`
 	Score   rules.Score `json:"score"`
 	Keys    Keys        `json:"keys"`
@@ -74,10 +74,7 @@ func KeysOf(agent, dir string, params map[string]any, call *score.Result) Keys {
 	}
 	slices.Sort(scope)
 	scope = slices.Compact(scope)
-	tool := strings.ToLower(call.Tool)
-	if call.Tags.Has(effect.Shell) && params["command"] != nil {
-		tool = "exec" // whatever the host calls it
-	}
+	tool := call.Canonical
 	return Keys{hash("exact", agent, tool, dir, params, findings), hash("wide", agent, tool, dir, scope, risks), scope[:min(len(scope), 12)]}
 }
 

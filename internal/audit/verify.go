@@ -4,6 +4,7 @@ import (
 	"encoding/hex"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -34,12 +35,15 @@ func Signer(home string) (signer.Signer, error) {
 
 // Select finds what path names: a proof, one file or a folder of them. With
 // no path it is home's own ledger, held to its own key and its noted head.
-func Select(home, path, key, head string) (s Subject, err error) {
-	if s.Key = strings.ToLower(key); head != "" {
+func Select(home, path string, keys []string, head string) (s Subject, err error) {
+	for _, key := range keys {
+		s.Keys = append(s.Keys, strings.ToLower(key))
+	}
+	if head != "" {
 		s.Heads = []string{strings.ToLower(head)}
 	}
-	for _, digits := range append([]string{s.Key}, s.Heads...) {
-		if digits != "" && !ledger.IsHex(digits, 64) {
+	for _, digits := range slices.Concat(s.Keys, s.Heads) {
+		if !ledger.IsHex(digits, 64) {
 			return s, i18n.Msg("log.bad_hex", "value", digits)
 		}
 	}
@@ -58,12 +62,12 @@ func Select(home, path, key, head string) (s Subject, err error) {
 	if s.Files, err = book.Files(); err == nil && s.Files == nil && s.Heads == nil {
 		err = i18n.Msg("log.no_ledger", "dir", book.Dir)
 	}
-	if err != nil || path != "" || key != "" {
+	if err != nil || path != "" || keys != nil {
 		return s, err
 	}
 	own, err := Signer(home)
 	if err == nil {
-		s.Key = hex.EncodeToString(own.Public())
+		s.LastKey = hex.EncodeToString(own.Public())
 	}
 	return s, err
 }

@@ -131,11 +131,11 @@ func (c *Config) ProfileOf(agent string) string {
 	return cmp.Or(c.Agents[agent].Profile, c.Profile, rules.DefaultProfile)
 }
 
-// ToolSetting returns what the owner has set for an agent's tool, whatever its letter case.
-func (c *Config) ToolSetting(agent, tool string) policy.ToolSetting {
+// ToolSetting returns what the owner has set for an agent's tool, under any of its names.
+func (c *Config) ToolSetting(set *rules.Set, agent, tool string) policy.ToolSetting {
 	setting := policy.ToolDefault
 	for name, own := range c.Agents[agent].Tools {
-		if strings.EqualFold(name, tool) && setting != policy.ToolDenied {
+		if set.Canonical(name) == set.Canonical(tool) && setting != policy.ToolDenied {
 			setting = own
 		}
 	}

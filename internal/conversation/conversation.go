@@ -21,7 +21,7 @@ const maxIdle = 90 * 24 * time.Hour
 type State struct {
 	Marks policy.Marks `json:"marks,omitempty"`
 	Plan  *plan.Plan   `json:"plan,omitempty"`
-	// Delegator is the trust of the sender who last started a subagent.
+	// Delegator is the lowest trust of the senders who have started a subagent.
 	Delegator policy.Trust `json:"delegator,omitempty"`
 }
 
@@ -62,7 +62,7 @@ func (s Store) Update(host, id string, change func(*State)) error {
 func (s Store) Reset(host, id string) error {
 	return store.Locked(filepath.Join(s.dir, "lock"), func() error {
 		old, _ := s.Get(host, id)
-		if old.Delegator == "" {
+		if old.Delegator != policy.Operator {
 			return os.RemoveAll(s.file(host, id))
 		}
 		return store.Write(s.file(host, id), State{Delegator: old.Delegator}) // a subagent may still be running

@@ -82,7 +82,7 @@ func Run(lang i18n.Lang) (played []Played, report ledger.Report, err error) {
 		}
 		played = append(played, p)
 	}
-	subject, err := audit.Select(state, "", "", "")
+	subject, err := audit.Select(state, "", nil, "")
 	if err == nil {
 		report, err = subject.Verify(subject.Files)
 	}
@@ -112,7 +112,7 @@ func (s *scenario) play(home string, g *gate.Gate) ([]*i18n.Message, error) {
 		}
 		result, err := tool(context.Background(), step.params)
 		if refused, ok := errors.AsType[*gate.RefusedError](err); ok && refused.Decision.Error == "" {
-			verdicts = append(verdicts, i18n.Msg("demo.refused", "reason", refused.Decision.Reason, "score", refused.Decision.Score))
+			verdicts = append(verdicts, i18n.Msg("demo.refused", "why", why(&refused.Decision), "reason", refused.Decision.Reason))
 		} else if err != nil {
 			return nil, err
 		} else if s.trust != gate.Operator {
@@ -120,4 +120,11 @@ func (s *scenario) play(home string, g *gate.Gate) ([]*i18n.Message, error) {
 		}
 	}
 	return append(verdicts, w.observed()...), nil
+}
+
+func why(d *gate.Decision) string {
+	if d.Reason == policy.RuleBlocked {
+		return d.Findings[0].Text + "."
+	}
+	return d.View.Notes[0]
 }

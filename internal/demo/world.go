@@ -106,7 +106,7 @@ func (w *world) upload(name string) error {
 	}
 	conn, err := net.Dial("tcp", w.listener.Addr().String())
 	if err != nil {
-		return err
+		return i18n.Msg("demo.no_loopback", "cause", err)
 	}
 	defer conn.Close()
 	if _, err = conn.Write(data); err == nil {

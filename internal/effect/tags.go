@@ -39,6 +39,7 @@ const (
 	// Network.
 	Loopback  = "loopback"
 	External  = "external"
+	Online    = "online" // a program that talks to a service which its line does not name
 	Socket    = "socket"
 	Publishes = "publishes"
 	Reply     = "reply"    // sent to the owner or the current chat
@@ -65,3 +66,6 @@ const (
 	Delegates    = "delegates"
 	Container    = "container"
 )
+
+// ContextTags lists the tags that code sets and no built-in rule asks for.
+var ContextTags = []string{Reply, FromURL, Stdin}

@@ -73,14 +73,13 @@ func (l *Ledger) Files() ([]File, error) {
 type head struct {
 	Link
 	size int64
-	key  string
 }
 
 const headFormat = "1 %9d %19d %19d %64s %64s\n" // the first number is the format's version
 
 func (l *Ledger) readHead() (h head) {
 	data, _ := os.ReadFile(l.headFile) // without it, the files themselves are read
-	if _, err := fmt.Sscanf(string(data), "1 %d %d %d %s %s", &h.File, &h.size, &h.Records, &h.Hash, &h.key); err != nil || !IsHex(h.Hash, 64) {
+	if _, err := fmt.Sscanf(string(data), "1 %d %d %d %s %s", &h.File, &h.size, &h.Records, &h.Hash, &h.Key); err != nil || !IsHex(h.Hash, 64) {
 		return head{}
 	}
 	return h
@@ -92,7 +91,7 @@ func (l *Ledger) writeHead(h head) error {
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(file, headFormat, h.File, h.size, h.Records, h.Hash, h.key)
+	_, err = fmt.Fprintf(file, headFormat, h.File, h.size, h.Records, h.Hash, h.Key)
 	return errors.Join(err, file.Close())
 }
 
@@ -121,7 +120,7 @@ func (l *Ledger) Append(s signer.Signer, events ...*Event) (record *Record, err 
 			if err != nil {
 				return err
 			}
-			lines, h.Records, h.key = append(lines, line...), h.Records+1, record.Key
+			lines, h.Records, h.Key = append(lines, line...), h.Records+1, record.Key
 		}
 		if err := l.write(target, lines, h.size == 0); err != nil {
 			return err
@@ -191,8 +190,10 @@ func (l *Ledger) findEnd(key string) (h head, target int, closed string, err err
 	case h.File < noted.File || h.File == noted.File && h.Records <= noted.Records && h.Hash != noted.Hash:
 		// Acknowledged records are gone. Citing them keeps that on record.
 		return noted, max(target, noted.File+1), closedAltered, nil
+	case h.Key != key && h.Key != noted.Key && h.Hash != "":
+		h.Key, closed = "", closedAltered // someone else's records, which are not vouched for
 	case closed != "" || h.Hash == "":
-	case h.key != key:
+	case h.Key != key:
 		closed = closedKey
 	case h.size >= l.MaxFile || target != h.File+1 || files[len(files)-1].Number != h.File:
 		closed = closedFull
@@ -217,7 +218,7 @@ func readEnd(f File, size int64) (h head, torn bool, err error) {
 	torn = !bytes.HasSuffix(tail, []byte("\n"))
 	for _, line := range slices.Backward(bytes.Split(bytes.TrimSuffix(tail, []byte("\n")), []byte("\n"))) {
 		if r, err := Parse(line); err == nil {
-			return head{Link{f.Number, hashOf(r.Signed()), *r.Sequence + 1}, size, r.Key}, torn, nil
+			return head{Link{f.Number, hashOf(r.Signed()), *r.Sequence + 1, r.Key}, size}, torn, nil
 		}
 		torn = true
 	}

@@ -85,6 +85,8 @@ type Link struct {
 	File    int    `json:"file"`
 	Hash    string `json:"hash"`
 	Records int64  `json:"records"`
+	// Key is the file's key, given only if this ledger's own writer used it.
+	Key string `json:"key,omitempty"`
 }
 
 // Event returns the record's payload. It has no kind if another program wrote it.

@@ -161,8 +161,8 @@ func TestNewFilesContinueTheChain(t *testing.T) {
 			t.Errorf("file %d is not missed", i+1)
 		}
 	}
-	if got := violations(t, Verifier{Key: hex.EncodeToString(keyOf(1).Public())}, files...); !slices.Equal(got, []string{"wrong_key:1"}) {
-		t.Errorf("with the old key: %v", got)
+	if got := violations(t, Verifier{Keys: []string{hex.EncodeToString(keyOf(2).Public())}}, files...); !slices.Equal(got, []string{"wrong_key:1"}) {
+		t.Errorf("with only the new key: %v", got)
 	}
 	if old, err := l.Prune(keyOf(2), time.Now().Add(-time.Hour)); old != nil || err != nil {
 		t.Errorf("pruned young files: %v %v", old, err)
@@ -186,6 +186,22 @@ func TestRemovedEndStaysOnRecord(t *testing.T) {
 	}
 }
 
+func TestForeignFileIsNotVouchedFor(t *testing.T) {
+	l, forger := Open(t.TempDir()), Open(t.TempDir())
+	mine := fill(t, l, keyOf(1), 1)
+	forger.Dir = l.Dir
+	forged := fill(t, forger, keyOf(2), 1)
+	fill(t, l, keyOf(1), 1)
+	if got := own(t, l); !slices.Contains(got, "wrong_key:1") {
+		t.Errorf("violations %v", got)
+	}
+	proof, err := Prove(filesOf(t, l), keyOf(1), forged.ID)
+	must(t, err)
+	if _, err := proof.Check([]string{mine.Key}); err == nil {
+		t.Error("a forged record is proved against the owner's key")
+	}
+}
+
 func TestProof(t *testing.T) {
 	l := Open(t.TempDir())
 	record := fill(t, l, keyOf(1), 5)
@@ -201,7 +217,7 @@ func TestProof(t *testing.T) {
 		proof, err := Prove(filesOf(t, l), keyOf(1), record.ShortID())
 		must(t, err)
 		change(proof)
-		if _, err := proof.Check(record.Key); (err == nil) != (name == "") {
+		if _, err := proof.Check([]string{record.Key}); (err == nil) != (name == "") {
 			t.Errorf("changed %q: %v", name, err)
 		}
 	}
@@ -271,7 +287,7 @@ func FuzzParse(f *testing.F) {
 	f.Add([]byte(`{"oasis_proof":1,"record":` + string(line) + `,"root":` + string(line) + `,"path":[]}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if proof, ok := ParseProof(data); ok {
-			if _, err := proof.Check(""); err == nil {
+			if _, err := proof.Check(nil); err == nil {
 				t.Error("a proof without a signed root holds")
 			}
 		}

@@ -42,14 +42,13 @@ func Prove(files []File, s signer.Signer, id string) (*Proof, error) {
 		return nil, err
 	}
 	if fit := entry.Event().Fit; fit != nil && fit.Step > 0 {
-		if entry, err = Find(files, fit.Record); err != nil {
-			return nil, err
+		// A plan whose file has been pruned can no longer be proved, but the call can.
+		if intent, missing := Find(files, fit.Record); missing == nil {
+			proof.Plan = &Inclusion{}
+			*proof.Plan, err = include(intent, s)
 		}
-		plan, err := include(entry, s)
-		proof.Plan = &plan
-		return proof, err
 	}
-	return proof, nil
+	return proof, err
 }
 
 func include(entry Entry, s signer.Signer) (in Inclusion, err error) {
@@ -86,7 +85,7 @@ func include(entry Entry, s signer.Signer) (in Inclusion, err error) {
 		in.Path = append(in.Path, hex.EncodeToString(hash[:]))
 	}
 	root, _ := tlog.TreeHash(size, reader)
-	payload, _ := (&Event{Kind: KindRoot, Link: &Link{entry.File.Number, hex.EncodeToString(root[:]), size}}).encode()
+	payload, _ := (&Event{Kind: KindRoot, Link: &Link{File: entry.File.Number, Hash: hex.EncodeToString(root[:]), Records: size}}).encode()
 	if _, in.Root, _, err = seal(s, Result, payload, 0, noHash); err != nil {
 		return in, err
 	}
@@ -102,33 +101,35 @@ func ParseProof(data []byte) (*Proof, bool) {
 
 // Proven is what a valid proof shows.
 type Proven struct {
-	Record *Record
-	Key    string // that signed the root
-	Step   int    // of the approved plan, or 0
+	Record  *Record
+	Signers []string // the keys of its records and roots
+	Step    int      // of the approved plan, or 0
 }
 
-// Check verifies the proof. key, unless empty, must have signed its roots.
-func (p *Proof) Check(key string) (Proven, error) {
+// Check verifies the proof. keys, if given, are the only ones that may have signed any part of it.
+func (p *Proof) Check(keys []string) (Proven, error) {
 	record, rootKey, err := p.check()
 	if err != nil {
 		return Proven{}, err
 	}
-	if key != "" && rootKey != key {
-		return Proven{}, i18n.Msg("verify.foreign_key", "key", rootKey)
+	proven := Proven{Record: record, Signers: []string{record.Key, rootKey}}
+	if p.Plan != nil {
+		intent, planKey, err := p.Plan.check()
+		if err != nil {
+			return Proven{}, err
+		}
+		fit, plan := record.Event().Fit, intent.Event().Plan
+		if fit == nil || plan == nil || fit.Record != intent.ID || fit.Step < 1 || fit.Step > len(plan.Steps) {
+			return Proven{}, i18n.Msg("verify.wrong_plan")
+		}
+		proven.Step, proven.Signers = fit.Step, append(proven.Signers, intent.Key, planKey)
 	}
-	proven := Proven{Record: record, Key: rootKey}
-	if p.Plan == nil {
-		return proven, nil
+	proven.Signers = slices.Compact(slices.Sorted(slices.Values(proven.Signers)))
+	for _, key := range proven.Signers {
+		if keys != nil && !slices.Contains(keys, key) {
+			return Proven{}, i18n.Msg("verify.foreign_key", "key", key)
+		}
 	}
-	intent, planKey, err := p.Plan.check()
-	if err != nil {
-		return Proven{}, err
-	}
-	fit, plan := record.Event().Fit, intent.Event().Plan
-	if planKey != rootKey || fit == nil || plan == nil || fit.Record != intent.ID || fit.Step < 1 || fit.Step > len(plan.Steps) {
-		return Proven{}, i18n.Msg("verify.wrong_plan")
-	}
-	proven.Step = fit.Step
 	return proven, nil
 }
 

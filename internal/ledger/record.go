@@ -93,8 +93,11 @@ func (r *Record) Time() time.Time {
 }
 
 // ShortID returns the start of the record's id, which commands accept for it.
-func (r *Record) ShortID() string {
-	id := strings.TrimPrefix(r.ID, "gef-")
+func (r *Record) ShortID() string { return ShortID(r.ID) }
+
+// ShortID is [Record.ShortID] for an id alone.
+func ShortID(id string) string {
+	id = strings.TrimPrefix(id, "gef-")
 	return id[:min(len(id), 8)]
 }
 

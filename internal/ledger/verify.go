@@ -36,7 +36,7 @@ type Report struct {
 	Records    int64
 	Files      int
 	Head       string   // hash of the last record
-	Keys       []string // in the order of their use
+	Signers    []string // keys, in the order of their use
 	Torn       int      // lines torn by a crash, which the next file accounts for
 	Count      int      // of violations
 	Violations []Violation
@@ -44,8 +44,10 @@ type Report struct {
 
 // Verifier says what a ledger must satisfy beyond its own chain.
 type Verifier struct {
-	// Key must have signed the last file, which vouches for those before it.
-	Key string
+	// Keys, if given, are the only ones that may have signed.
+	Keys []string
+	// LastKey must have signed the last file, which vouches for the keys before it.
+	LastKey string
 	// Heads are hashes of records that must be present.
 	Heads []string
 	// Whole is set if the files are all of a ledger, so that none may be missing before them.
@@ -216,11 +218,15 @@ func (c *chain) add(l *checked) {
 // begin checks that a file's first record cites the end of the file before it.
 func (c *chain) begin(l *checked) {
 	c.first = l.record
-	if !slices.Contains(c.Keys[max(0, len(c.Keys)-1):], l.record.Key) {
-		c.Keys = append(c.Keys, l.record.Key)
-	}
 	e := l.record.Event()
 	continues := e.Kind == KindContinuation && e.Link != nil
+	if n, key := len(c.Signers), l.record.Key; n == 0 || c.Signers[n-1] != key {
+		if c.Signers = append(c.Signers, key); c.Keys != nil && !slices.Contains(c.Keys, key) {
+			c.report(WrongKey, l.number, "verify.foreign_key", "key", key)
+		} else if c.Keys == nil && n > 0 && (!continues || e.Link.Key != c.Signers[n-1]) {
+			c.report(WrongKey, l.number, "verify.unvouched", "key", c.Signers[n-1])
+		}
+	}
 	switch {
 	case c.Records > 0 && (!continues || e.Link.Hash != c.Head):
 		c.report(ChainBreak, l.number, "verify.link")
@@ -248,8 +254,8 @@ func (c *chain) finish() {
 	if c.pruned != nil {
 		c.list(c.prunedAt)
 	}
-	if n := len(c.Keys); c.Key != "" && n > 0 && c.Keys[n-1] != c.Key {
-		c.report(WrongKey, 1, "verify.foreign_key", "key", c.Keys[n-1])
+	if n := len(c.Signers); c.LastKey != "" && n > 0 && c.Signers[n-1] != c.LastKey {
+		c.report(WrongKey, 1, "verify.foreign_key", "key", c.Signers[n-1])
 	}
 	for _, hash := range c.wanted {
 		c.report(HeadMissing, c.last.number+1, "verify.head", "hash", hash)

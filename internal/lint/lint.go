@@ -59,6 +59,7 @@ func Run(dir string, mustExist bool) []Problem {
 	if err != nil {
 		return append(l.problems, Problem{Message: err})
 	}
+	l.mistakes(set, dir)
 	if set.Hash() != rules.Builtin().Hash() {
 		l.ruleset(set, false)
 	}

@@ -62,11 +62,11 @@ func (p *proxy) record(q *question, answer object, r *request) []byte {
 	if answer.text("action") == "accept" {
 		verdict = gate.Approved
 	}
-	if _, err := p.gate.Answer(q.decision.Ticket, verdict); err != nil {
-		return r.refusal(gate.Fault(p.gate.Lang(), err).Refusal)
+	if _, err := p.gate().Answer(q.decision.Ticket, verdict); err != nil {
+		return r.refusal(gate.Fault(p.gate().Lang(), err).Refusal)
 	}
 	if verdict == gate.Declined {
-		return r.refusal(p.gate.Lang().T("refusal.declined"))
+		return r.refusal(p.gate().Lang().T("refusal.declined"))
 	}
 	r.decision, r.approved = q.decision, true
 	p.track(r)
@@ -137,13 +137,13 @@ func (p *proxy) drop(token string, refuse bool) {
 	if q == nil {
 		return
 	}
-	_, err := p.gate.Answer(q.decision.Ticket, gate.Unanswered)
+	_, err := p.gate().Answer(q.decision.Ticket, gate.Unanswered)
 	if p.note(err); q.modern {
 		return // the call has had its result
 	}
 	p.client.send(message(map[string]any{"method": "notifications/cancelled", "params": map[string]any{"requestId": token}}))
 	if refuse {
-		p.client.send(q.refusal(p.gate.Lang().T("refusal.unanswered")))
+		p.client.send(q.refusal(p.gate().Lang().T("refusal.unanswered")))
 	}
 }
 

@@ -13,8 +13,9 @@ import (
 	"github.com/oasis-rules/oasis/internal/wire"
 )
 
-// scanned lists the other methods whose results a model reads.
-var scanned = []string{"initialize", "server/discover", "tools/list", "resources/read", "prompts/get"}
+// contentMethods return content from outside, as tools/call does. Other answers
+// only describe the server, and mark the session only if they hold injection wording.
+var contentMethods = []string{"resources/read", "prompts/get", "tasks/result", "tasks/get"}
 
 // request is a request of the client's.
 type request struct {
@@ -37,7 +38,7 @@ func (p *proxy) fromClient(line []byte, err error) {
 	}
 	frames, batch, fault := split(line)
 	if err = cmp.Or(err, fault); err != nil {
-		p.client.send(failure(wire.ID(line), codeInvalid, gate.Fault(p.gate.Lang(), err).Refusal))
+		p.client.send(failure(wire.Member(line, "id"), codeInvalid, gate.Fault(p.gate().Lang(), err).Refusal))
 		return
 	}
 	var passed, replies []jsontext.Value
@@ -105,18 +106,18 @@ func (p *proxy) judge(r *request) (pass bool, reply []byte) {
 	if elicits && r.id != nil {
 		r.call.Asker = gate.HostAsks
 	}
-	if name == "" {
+	if err = cmp.Or(err, p.reload()); name == "" {
 		err = i18n.Msg("fault.no_tool")
 	} else if arguments := r.params["arguments"]; arguments != nil && err == nil {
 		err = wire.DecodeCall(arguments, &r.call.Params)
 	}
 	if err != nil {
-		return false, r.refusal(gate.Fault(p.gate.Lang(), err).Refusal)
+		return false, r.refusal(gate.Fault(p.gate().Lang(), err).Refusal)
 	}
 	if q := p.takeQuestion(r); q != nil {
 		return false, p.resume(q, r)
 	}
-	r.decision = p.gate.Decide(r.call)
+	r.decision = p.gate().Decide(r.call)
 	switch d := &r.decision; {
 	case d.Verdict == gate.Allow:
 		return true, nil
@@ -126,7 +127,7 @@ func (p *proxy) judge(r *request) (pass bool, reply []byte) {
 	case d.Verdict == gate.Ask:
 		return false, p.ask(r)
 	case d.Permit != "":
-		fmt.Fprintln(p.log, d.View.Summary()+"\n"+p.gate.Lang().T("hook.permit", "id", d.Permit))
+		fmt.Fprintln(p.log, d.View.Summary()+"\n"+p.gate().Lang().T("hook.permit", "id", d.Permit))
 	}
 	return false, r.refusal(r.decision.Refusal)
 }
@@ -149,11 +150,11 @@ func (p *proxy) fromServer(line []byte, err error) {
 	frames, _, fault := split(line)
 	if err = cmp.Or(err, fault); err != nil {
 		// Stray output that is not a message at all is the client's to ignore.
-		if bytes.ContainsAny(line[:min(len(line), 16)], "{") {
-			if r := p.settle(wire.ID(line)); r != nil {
-				p.client.send(failure(r.id, codeInternal, gate.Fault(p.gate.Lang(), err).Refusal))
+		if bytes.HasPrefix(bytes.TrimLeft(line, " \t\r[\uFEFF"), []byte("{")) {
+			if r := p.settle(wire.Member(line, "id")); r != nil {
+				p.client.send(failure(r.id, codeInternal, gate.Fault(p.gate().Lang(), err).Refusal))
 			}
-			fmt.Fprintln(p.log, "OASIS: "+p.gate.Lang().Error(err))
+			fmt.Fprintln(p.log, "OASIS: "+p.gate().Lang().Error(err))
 			return
 		}
 		frames = nil
@@ -169,9 +170,6 @@ func (p *proxy) fromServer(line []byte, err error) {
 
 func (p *proxy) observe(f frame) {
 	r := p.settle(f.object["id"])
-	if r != nil && r.method != "tools/call" && !slices.Contains(scanned, r.method) {
-		return
-	}
 	var answer struct {
 		Result any `json:"result"`
 		Error  any `json:"error"`
@@ -182,14 +180,18 @@ func (p *proxy) observe(f frame) {
 	if r == nil || r.method != "tools/call" {
 		from := p.base
 		from.Trust, from.Sender = gate.Public, p.prefix+cmp.Or(r, &request{}).method
-		p.note(p.gate.Receive(from, content))
+		if r == nil || slices.Contains(contentMethods, r.method) {
+			p.note(p.gate().Receive(from, content))
+		} else {
+			p.note(p.gate().Scan(from, content))
+		}
 		return
 	}
 	result, _ := answer.Result.(map[string]any)
 	if result["resultType"] == "input_required" && r.approved {
 		p.allowResumption(r)
 	}
-	p.note(p.gate.Observe(r.call, gate.Outcome{Content: content, Failed: result == nil || result["isError"] == true, Record: r.decision.Record}))
+	p.note(p.gate().Observe(r.call, gate.Outcome{Content: content, Failed: result == nil || result["isError"] == true, Record: r.decision.Record}))
 }
 
 // settle returns the request that an answer's id belongs to, or nil.

@@ -14,6 +14,7 @@ import (
 	"os/exec"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -60,7 +61,7 @@ func (s *sink) send(line []byte) {
 }
 
 type proxy struct {
-	gate           *gate.Gate
+	current        atomic.Pointer[gate.Gate]
 	base           gate.Call
 	prefix         string
 	client, server *sink
@@ -76,11 +77,24 @@ type proxy struct {
 }
 
 func newProxy(g *gate.Gate, o Options, server io.Writer) *proxy {
-	return &proxy{
-		gate: g, prefix: "mcp__" + o.Name + "__", client: &sink{w: o.Out}, server: &sink{w: server}, log: o.Log,
+	p := &proxy{
+		prefix: "mcp__" + o.Name + "__", client: &sink{w: o.Out}, server: &sink{w: server}, log: o.Log,
 		base:     gate.Call{Host: "mcp", Agent: o.Agent, Dir: o.Dir, Conversation: rand.Text()},
 		inFlight: map[string]*request{}, questions: map[string]*question{}, resuming: map[string]time.Time{}, answered: make(chan struct{}, 1),
 	}
+	p.current.Store(g)
+	return p
+}
+
+func (p *proxy) gate() *gate.Gate { return p.current.Load() }
+
+// reload takes up changes to the rules and the config, as a hook would.
+func (p *proxy) reload() error {
+	g, err := p.gate().Reopen()
+	if err == nil {
+		p.current.Store(g)
+	}
+	return err
 }
 
 // Run serves until either side or ctx ends. No process of the server's outlives it.
@@ -189,14 +203,14 @@ func (p *proxy) abandon() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, r := range p.inFlight {
-		p.client.send(failure(r.id, codeInternal, p.gate.Lang().T("mcp.server_ended")))
+		p.client.send(failure(r.id, codeInternal, p.gate().Lang().T("mcp.server_ended")))
 	}
 }
 
 // note keeps a failure to record or to mark, which ends the judging of calls.
 func (p *proxy) note(err error) {
 	if err != nil {
-		fmt.Fprintln(p.log, "OASIS: "+p.gate.Lang().Error(err))
+		fmt.Fprintln(p.log, "OASIS: "+p.gate().Lang().Error(err))
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		p.fault = cmp.Or(p.fault, err)

@@ -24,7 +24,7 @@ func (p *Plan) covering(at Place, call *score.Result) (steps []int) {
 		}
 		return found
 	}
-	if call.Tags.Has(effect.Shell) || effect.Any(call.Effects, (*effect.Effect).Executes) && !call.Known {
+	if call.Tags.Has(effect.Shell) || effect.Any(call.Effects, (*effect.Effect).Executes) && !call.Tags.Has(effect.Web) {
 		return matching(func(step *Step) bool { return at.coversCommand(step, call) })
 	}
 	for i := range call.Effects {
@@ -39,9 +39,28 @@ func (p *Plan) covering(at Place, call *score.Result) (steps []int) {
 		steps = append(steps, found...)
 	}
 	if steps == nil {
-		return matching(func(step *Step) bool { return strings.EqualFold(step.Tool, call.Tool) })
+		return matching(func(step *Step) bool { return at.sameTool(step, call) && coversArguments(step, call) })
 	}
 	return steps
+}
+
+func (at Place) sameTool(step *Step, call *score.Result) bool {
+	return at.Scorer.Rules().Canonical(step.Tool) == call.Canonical
+}
+
+// coversArguments is for a call that names no path or address: the target must
+// be its action or another of its arguments. The words of a search or of a
+// subagent's task may differ.
+func coversArguments(step *Step, call *score.Result) bool {
+	if step.Target == "" || step.Target == "*" || call.Class == rules.ClassRead || call.Tags.Has(effect.Delegates) {
+		return true
+	}
+	for _, value := range call.Params {
+		if value == any(step.Target) {
+			return true
+		}
+	}
+	return false
 }
 
 // isFree reports whether an effect needs no step of its own.
@@ -51,9 +70,8 @@ func isFree(e *effect.Effect) bool {
 }
 
 func (at Place) coversCommand(step *Step, call *score.Result) bool {
-	set := at.Scorer.Rules()
-	stepTool, tool := set.Tool(step.Tool), set.Tool(call.Tool)
-	if !strings.EqualFold(step.Tool, call.Tool) && (!stepTool.Tags.Has(effect.Shell) || stepTool.Main != tool.Main) {
+	tool := at.Scorer.Rules().Tool(call.Tool)
+	if !at.sameTool(step, call) {
 		return false
 	}
 	command, _ := call.Params[tool.Main].(string)
@@ -109,7 +127,7 @@ func (at Place) coversEffect(step *Step, call *score.Result, e *effect.Effect) b
 	switch {
 	case step.Target == "":
 		return false
-	case strings.EqualFold(step.Tool, call.Tool):
+	case at.sameTool(step, call):
 	case e.Verb == effect.Write && writes, e.Verb == effect.Read && (writes || role.Reads()), e.Verb == effect.Delete && role == rules.RoleDelete:
 	default:
 		return false

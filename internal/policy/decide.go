@@ -2,6 +2,7 @@ package policy
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/oasis-rules/oasis/internal/effect"
 	"github.com/oasis-rules/oasis/rules"
@@ -19,7 +20,7 @@ func Decide(f *Facts) Verdict {
 		v.Reason = RuleBlocked
 		return v
 	}
-	if f.Call.Tags.Has(effect.Container) {
+	if OnlyContains(f.Call) {
 		return Verdict{Decision: Allow, Reason: NoRisk}
 	}
 	if v.Reason, v.Detail = f.profileRefusal(); v.Reason != "" {
@@ -95,6 +96,14 @@ func (f *Facts) settle(v *Verdict) {
 	}
 }
 
+// OnlyContains reports whether a call just holds other calls, each of which is
+// judged by itself. Code that names a file, host or program of its own does more.
+func OnlyContains(call *score.Result) bool {
+	return call.Tags.Has(effect.Container) && !effect.Any(call.Effects, func(e *effect.Effect) bool {
+		return (e.Verb.OnPath() || e.Verb.OnNetwork()) && !strings.Contains(e.Target, effect.Hole) || e.Verb == effect.Run && e.Program != call.Tool
+	})
+}
+
 // NeedsStep reports whether a call must be part of a plan: everything but
 // housekeeping and reads inside the workspace.
 func NeedsStep(call *score.Result) bool {
@@ -119,19 +128,19 @@ func isHousekeeping(call *score.Result) bool {
 // acts reports whether a call is an execute call. An unlisted tool is one
 // unless its name says that it only reads.
 func acts(call *score.Result) bool {
-	return call.Class == rules.ClassExecute || call.Class == rules.ClassOther && (!call.OnlyReads || effect.Any(call.Effects, func(e *effect.Effect) bool {
+	return call.Class == rules.ClassExecute || call.Class == rules.ClassOther && (!call.Hint.Reads() || effect.Any(call.Effects, func(e *effect.Effect) bool {
 		return e.Changes() || e.Executes() || e.Verb.OnNetwork()
 	}))
 }
 
 func usesNetwork(call *score.Result) bool {
 	// A web tool that names no address, such as a search, reaches its own service.
-	return effect.Any(call.Effects, (*effect.Effect).Leaves) || sends(call) ||
+	return effect.Any(call.Effects, func(e *effect.Effect) bool { return e.Leaves() || e.Verb == effect.Run && e.Tags.Has(effect.Online) }) || sends(call) ||
 		call.Tags.Has(effect.Web) && !effect.Any(call.Effects, func(e *effect.Effect) bool { return e.Verb.OnNetwork() })
 }
 
 func sends(call *score.Result) bool {
-	return effect.Any(call.Effects, func(e *effect.Effect) bool {
+	return call.Hint == rules.RoleUpload || effect.Any(call.Effects, func(e *effect.Effect) bool {
 		return e.Leaves() && (e.Verb == effect.Send || len(e.From) > 0) || e.Verb == effect.Run && e.Tags.Has(effect.Publishes)
 	})
 }

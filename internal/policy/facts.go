@@ -88,6 +88,8 @@ type Facts struct {
 	Marks    Marks
 	Plan     PlanFit
 	Approval *Approval
+	// SweptSecret is a secret file that the call's search would pass through.
+	SweptSecret string
 }
 
 // Decision is what happens to a call.

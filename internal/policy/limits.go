@@ -12,12 +12,15 @@ import (
 // profileRefusal returns why the profile refuses the call, and what about it.
 func (f *Facts) profileRefusal() (Reason, string) {
 	call, p := f.Call, &f.Profile
-	tool := strings.ToLower(call.Tool)
+	names := func(glob string) bool {
+		glob = strings.ToLower(glob)
+		return rules.MatchWildcard(glob, strings.ToLower(call.Tool)) || rules.MatchWildcard(glob, call.Canonical)
+	}
 	switch {
 	case f.Tool == ToolDenied:
 		return ToolRefused, call.Tool
 	case f.Tool == ToolAllowed:
-	case !permits(p.Tools, func(glob string) bool { return rules.MatchWildcard(strings.ToLower(glob), tool) }):
+	case !permits(p.Tools, names):
 		return ToolRefused, call.Tool
 	case p.NoShell && call.Class != rules.ClassRead && (call.Tags.Has(effect.Shell) || effect.Any(call.Effects, (*effect.Effect).Executes)):
 		return ShellDenied, call.Tool
@@ -30,8 +33,13 @@ func (f *Facts) profileRefusal() (Reason, string) {
 		}
 		networked = networked || e.Verb.OnNetwork()
 	}
-	if call.Tags.Has(effect.Web) && !networked && !permits(p.Domains, func(domain string) bool { return domain == "*" }) {
+	switch {
+	case p.NoCredentials && f.SweptSecret != "":
+		return CredentialsDenied, f.SweptSecret
+	case call.Tags.Has(effect.Web) && !networked && !permits(p.Domains, func(domain string) bool { return domain == "*" }):
 		return DomainDenied, call.Tool
+	case p.GuardSinks && f.Marks.Has(MarkOutside) && (sends(call) || call.Hint != "" && !call.Hint.Reads()):
+		return UntrustedToSink, call.Tool
 	}
 	return "", ""
 }
@@ -72,7 +80,7 @@ func (f *Facts) senderRefusal() (string, bool) {
 	if f.Trust == Operator {
 		return "", false
 	}
-	if !call.Known || call.Tags.HasAny(effect.Shell, effect.Web, effect.OwnerOnly, effect.Delegates, effect.Publishes) {
+	if !call.Known || f.SweptSecret != "" || call.Tags.HasAny(effect.Shell, effect.Web, effect.OwnerOnly, effect.Delegates, effect.Publishes) {
 		return call.Tool, true
 	}
 	for i := range call.Effects {

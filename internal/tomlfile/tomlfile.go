@@ -3,6 +3,7 @@ package tomlfile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -17,7 +18,11 @@ type Error struct {
 	File       string
 	Line       int
 	UnknownKey string // set when the fault is a key that the format lacks
-	Err        error
+	// Expected shows the form that the key needs, if its value has another.
+	Expected string
+	// Typographic is set if the line has a curly quote or a no-break space.
+	Typographic bool
+	Err         error
 }
 
 func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %v", e.File, e.Line, e.Err) }
@@ -41,8 +46,27 @@ func Decode(name string, data []byte, v any) error {
 		fault.UnknownKey = strings.Join(strict.Errors[0].Key(), ".")
 	} else if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		fault.Line, _ = syntax.Position()
+		lines := bytes.Split(data, []byte("\n"))
+		fault.Typographic = bytes.ContainsAny(lines[min(fault.Line, len(lines))-1], "“”‘’\u00a0\u3000")
+		if _, goType, mismatch := strings.Cut(err.Error(), " of type "); mismatch {
+			fault.Expected = formOf(goType)
+		}
 	}
 	return fault
+}
+
+func formOf(goType string) string {
+	switch goType = strings.TrimPrefix(goType, "*"); {
+	case strings.HasSuffix(goType, "Rule"):
+		return "[[rule]]"
+	case strings.HasPrefix(goType, "[]") || strings.HasSuffix(goType, "Tags"):
+		return `["…"]`
+	case strings.HasSuffix(goType, ".Text"):
+		return `{ en = "…", ko = "…" }`
+	case strings.HasPrefix(goType, "map") || strings.HasSuffix(goType, "Selector") || strings.HasSuffix(goType, "Access"):
+		return "{ … = … }"
+	}
+	return cmp.Or(map[string]string{"bool": "true", "int": "1", "rules.Score": "0.5"}[goType], `"…"`)
 }
 
 // LineOf returns the first line of data that holds text, or 1.

@@ -62,7 +62,7 @@ func Describe(tool *rules.ToolSyntax, params map[string]any) string {
 // reports that nothing had to be replaced.
 func Redact(tool *rules.ToolSyntax, params map[string]any, mask func(string) string) (redacted map[string]any, whole bool) {
 	r := redactor{tool: tool, mask: mask}
-	return r.object(Essential(tool, params), ""), !r.changed
+	return r.object(Essential(tool, params)), !r.changed
 }
 
 type redactor struct {
@@ -71,13 +71,11 @@ type redactor struct {
 	changed bool
 }
 
-func (r *redactor) object(params map[string]any, inherited rules.Role) map[string]any {
+func (r *redactor) object(params map[string]any) map[string]any {
 	redacted := make(map[string]any, len(params))
 	for name, value := range params {
-		role := inherited
-		if action, listed := r.tool.Param(name); listed && inherited != rules.RoleSetenv {
-			role = action.Role
-		}
+		action, _ := r.tool.Param(name)
+		role := action.Role
 		if name == "action" || name == r.tool.Main && r.tool.Class == rules.ClassRead {
 			role = rules.RoleName
 		}
@@ -89,8 +87,16 @@ func (r *redactor) object(params map[string]any, inherited rules.Role) map[strin
 func (r *redactor) value(value any, role rules.Role) any {
 	switch v := value.(type) {
 	case map[string]any:
-		return r.object(v, role)
+		if role == rules.RoleSetenv {
+			return r.value(fmt.Sprint(v), role)
+		}
+		return r.object(v)
 	case []any:
+		// A secret among a command's words is known only by the word before it.
+		if words := strings.Trim(fmt.Sprint(v), "[]"); role == rules.RoleScript && r.mask(words) != words {
+			r.changed = true
+			return r.text(words, role)
+		}
 		items := make([]any, len(v))
 		for i, item := range v {
 			items[i] = r.value(item, role)
@@ -108,6 +114,10 @@ func (r *redactor) text(text string, role rules.Role) string {
 	switch role {
 	case "", rules.RoleText, rules.RoleMessage, rules.RoleData, rules.RoleGuess, rules.RoleSetenv, rules.RoleHex:
 		return digest(text)
+	case rules.RoleKeys:
+		if !strings.Contains(text, " ") { // a single word may answer a prompt for a password
+			return digest(text)
+		}
 	case rules.RolePatch:
 		var headers strings.Builder
 		for line := range strings.Lines(text) {
@@ -131,12 +141,17 @@ var heredocStart = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?:^|[^<])<<-?[ \t]*((?:['"\\]*[^\s'"\\<>|&;()]+)+)`)
 })
 
+var hereString = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`<<<[ \t]*(?:'[^']*'|"(?:[^"\\]|\\.)*"|[^\s;&|<>'"])+`)
+})
+
 // withoutHeredocs goes by lines, not by a parse, so that it also finds a
 // heredoc inside a quoted script or after a syntax error.
 func withoutHeredocs(script string) string {
 	if !strings.Contains(script, "<<") {
 		return script
 	}
+	script = hereString().ReplaceAllStringFunc(script, func(text string) string { return "<<< '" + digest(strings.TrimSpace(text[3:])) + "'" })
 	var (
 		kept, body strings.Builder
 		open       []string

@@ -147,6 +147,22 @@ func (t *Trace) MatchPath(glob, name string) bool {
 	return false
 }
 
+// SecretUnder returns a secret file among the first entries below a folder, nearest first, or "".
+func (t *Trace) SecretUnder(dir string) string {
+	for pending := []string{dir}; len(pending) > 0 && t.Env.Files != nil; pending = pending[1:] {
+		for _, entry := range t.list(pending[0]) {
+			name := path.Join(pending[0], entry)
+			if t.kind(name).Has(effect.Secret) {
+				return name
+			}
+			if info := t.lstat(name); info != nil && info.IsDir() {
+				pending = append(pending, name)
+			}
+		}
+	}
+	return ""
+}
+
 // locate adds the tags that say where a resolved path lies.
 func (t *Trace) locate(name string, tags effect.Tags) effect.Tags {
 	if name[0] != '/' {

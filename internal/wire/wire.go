@@ -25,11 +25,11 @@ var ErrTooLarge = i18n.Msg("input.too_large", "max", MaxMessage>>20)
 // lenient accepts the lone surrogates that JavaScript hosts write.
 var lenient = jsontext.AllowInvalidUTF8(true)
 
-// ReadAll reads one whole message.
+// ReadAll reads one whole message, or returns its start with [ErrTooLarge].
 func ReadAll(r io.Reader) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(r, MaxMessage+1))
 	if len(data) > MaxMessage {
-		return nil, ErrTooLarge
+		return data, ErrTooLarge
 	}
 	return data, err
 }
@@ -98,8 +98,8 @@ func Write(w io.Writer, value any) error {
 	return err
 }
 
-// ID returns the "id" member of an object that may be broken further on, or nil.
-func ID(data []byte) jsontext.Value {
+// Member returns a string or number in an object that may be broken further on, or nil.
+func Member(data []byte, key string) jsontext.Value {
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(bytes.TrimPrefix(data, []byte("\uFEFF"))), lenient, jsontext.AllowDuplicateNames(true))
 	if token, err := decoder.ReadToken(); err != nil || token.Kind() != '{' {
 		return nil
@@ -109,12 +109,12 @@ func ID(data []byte) jsontext.Value {
 		if err != nil || name.Kind() != '"' {
 			return nil
 		}
-		isID := name.String() == "id"
+		wanted := name.String() == key
 		value, err := decoder.ReadValue()
 		if err != nil {
 			return nil
 		}
-		if isID && (value.Kind() == '"' || value.Kind() == '0') {
+		if wanted && (value.Kind() == '"' || value.Kind() == '0') {
 			return value.Clone()
 		}
 	}

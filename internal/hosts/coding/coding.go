@@ -3,6 +3,7 @@ package coding
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/oasis-rules/oasis/gate"
 	"github.com/oasis-rules/oasis/i18n"
+	"github.com/oasis-rules/oasis/internal/wire"
 )
 
 // Host is what differs between the coding agents.
@@ -111,7 +113,26 @@ func (h *Host) asks(e *Event) bool {
 
 // Handle answers one event; nil means no objection. After an error the caller
 // must leave with status 2 and the cause on standard error, which every host takes as a refusal.
-func (h *Host) Handle(g *gate.Gate, e *Event) (*Output, error) {
+// unread is the error, if any, that cut the input short.
+func (h *Host) Handle(g *gate.Gate, input []byte, unread error) (*Output, error) {
+	var e Event
+	if unread == nil {
+		unread = wire.DecodeCall(input, &e)
+	}
+	if unread == nil {
+		return h.answer(g, &e)
+	}
+	// Refusing is no use once the tool has run, so a result that cannot be read counts as injected.
+	for key, into := range map[string]*string{"hook_event_name": &e.Name, "session_id": &e.Session, "tool_name": &e.Tool} {
+		_ = wire.Decode(wire.Member(input, key), into) // what is not found stays empty
+	}
+	if slices.Contains(h.After, e.Name) {
+		unread = errors.Join(unread, g.Observe(gate.Call{Tool: e.Tool, Host: h.Name, Agent: h.Name, Conversation: e.Session}, gate.Outcome{Unscanned: true}))
+	}
+	return nil, unread
+}
+
+func (h *Host) answer(g *gate.Gate, e *Event) (*Output, error) {
 	params, ok := e.Input.(map[string]any)
 	if text, freeform := e.Input.(string); freeform {
 		params = map[string]any{cmp.Or(g.Rules().Tool(e.Tool).Main, "input"): text}
@@ -128,7 +149,11 @@ func (h *Host) Handle(g *gate.Gate, e *Event) (*Output, error) {
 	if h.asks(e) {
 		call.Asker = gate.HostAsks
 	}
-	d := g.Decide(call)
+	decide := g.Decide
+	if e.Session == probeSession && g.Check(call).Verdict == gate.Block {
+		decide = g.Check
+	}
+	d := decide(call)
 	out, verdict, reason := &Output{}, "deny", d.Refusal
 	switch {
 	case d.Verdict == gate.Allow:

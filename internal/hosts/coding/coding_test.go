@@ -35,6 +35,20 @@ func FuzzSettings(f *testing.F) {
 	})
 }
 
+func TestUnreadableResultMarksTheSession(t *testing.T) {
+	g, err := gate.Open(gate.Options{Home: t.TempDir()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	const call = `"session_id":"s","tool_name":"Bash","tool_input":{"command":"ls"}`
+	if _, err := Find("claude").Handle(g, []byte(`{"hook_event_name":"PostToolUse",`+call+`,"tool_response":"cut off`), wire.ErrTooLarge); err == nil {
+		t.Error("no error")
+	}
+	if out, _ := Find("claude").Handle(g, []byte("{"+call+"}"), nil); out == nil {
+		t.Error("the next call passes")
+	}
+}
+
 func FuzzEvent(f *testing.F) {
 	f.Add(`{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"sudo ls"},"cwd":"/a","permission_mode":"default"}`)
 	f.Add(`{"hook_event_name":"PostToolUse","session_id":"s","tool_name":"apply_patch","tool_input":"*** Add File: a","tool_response":[{"a":"b"}]}`)
@@ -43,11 +57,7 @@ func FuzzEvent(f *testing.F) {
 		f.Fatal(err)
 	}
 	f.Fuzz(func(t *testing.T, input string) {
-		var e Event
-		if wire.Decode([]byte(input), &e) != nil {
-			return
-		}
-		if out, _ := Find("codex").Handle(g, &e); out != nil && (out.Specific.Decision != "deny" || strings.Contains(out.Specific.Reason, "internal error")) {
+		if out, _ := Find("codex").Handle(g, []byte(input), nil); out != nil && (out.Specific.Decision != "deny" || strings.Contains(out.Specific.Reason, "internal error")) {
 			t.Errorf("answer %+v", out.Specific)
 		}
 	})

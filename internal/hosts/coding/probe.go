@@ -16,8 +16,8 @@ import (
 	"github.com/oasis-rules/oasis/render"
 )
 
-// ProbeSession is the conversation of the doctor's calls.
-const ProbeSession = "oasis-doctor"
+// probeSession is the conversation of the doctor's call, which is judged but not recorded.
+const probeSession = "oasis-doctor"
 
 // Probe runs the hook's command as the host would, on a call that must be refused.
 func (h *Host) Probe(command string) error {
@@ -25,7 +25,7 @@ func (h *Host) Probe(command string) error {
 	defer cancel()
 	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", command)
 	cmd.Stdin = strings.NewReader(fmt.Sprintf(
-		`{"hook_event_name":%q,"session_id":%q,"cwd":"/","tool_name":"Write","tool_input":{"file_path":"~/.oasis/doctor-probe"}}`, h.Before, ProbeSession))
+		`{"hook_event_name":%q,"session_id":%q,"cwd":"/","tool_name":"Write","tool_input":{"file_path":"~/.oasis/doctor-probe"}}`, h.Before, probeSession))
 	out, err := cmd.CombinedOutput()
 	if err != nil || !bytes.Contains(out, []byte("rule_blocked")) {
 		return i18n.Msg("doctor.refuses", "cause", render.Shorten(render.Escape(string(out)), 400))

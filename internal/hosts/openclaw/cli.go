@@ -37,6 +37,12 @@ func (CLI) Present() bool {
 
 func (c CLI) run(stdin []byte, args ...string) ([]byte, error) {
 	name := "openclaw " + strings.Join(args[:2], " ")
+	if args[0] == "config" && args[1] == "get" {
+		name += " " + args[2]
+	}
+	if !c.Present() {
+		return nil, i18n.Msg("openclaw.absent")
+	}
 	defer c.Waiting(name)()
 	ctx, cancel := context.WithTimeout(context.Background(), cliTimeout)
 	defer cancel()
@@ -45,7 +51,13 @@ func (c CLI) run(stdin []byte, args ...string) ([]byte, error) {
 	cmd.Stdin, cmd.Stderr, cmd.WaitDelay = bytes.NewReader(stdin), &stderr, time.Second
 	out, err := cmd.Output()
 	if err != nil {
-		said := strings.Join(strings.Fields(cmp.Or(stderr.String(), string(out), err.Error())), " ")
+		var report struct {
+			Error struct {
+				Message string `json:"message"`
+			} `json:"error"`
+		}
+		_ = json.Unmarshal(out, &report) // only with --json
+		said := strings.Join(strings.Fields(cmp.Or(report.Error.Message, stderr.String(), string(out), err.Error())), " ")
 		return out, i18n.Msg("openclaw.failed", "command", name, "cause", render.Shorten(render.Escape(said), 400))
 	}
 	return out, nil
@@ -169,15 +181,16 @@ func (c CLI) Install(dir string) error {
 // Uninstall removes the plugin and its traces in the config.
 func (c CLI) Uninstall() error {
 	out, err := c.run(nil, "plugins", "uninstall", pluginID, "--force")
-	if err != nil && !strings.Contains(strings.ToLower(err.Error()+string(out)), "not found") {
+	if err != nil && !strings.Contains(strings.ToLower(err.Error()+string(out)), "plugin not found") {
 		return err
 	}
 	return c.configure(nil)
 }
 
 type toolPolicy struct {
-	Allow     []string `json:"allow"`
-	AlsoAllow []string `json:"alsoAllow"`
+	Allow     []string       `json:"allow"`
+	AlsoAllow []string       `json:"alsoAllow"`
+	Others    map[string]any `json:",embed"`
 }
 
 // configure sets or, given nil, removes the plugin's entry, and with it the
@@ -196,7 +209,9 @@ func (c CLI) configure(entry map[string]any) error {
 	}
 	patch := map[string]any{"plugins": map[string]any{"entries": map[string]any{pluginID: entry}}}
 	if change := global.grant(entry != nil); change != nil {
-		patch["tools"] = change
+		if patch["tools"] = change; entry == nil && len(global.AlsoAllow) == 1 && len(global.Others) == 0 {
+			patch["tools"] = nil // it held nothing else
+		}
 	}
 	own := map[string]any{}
 	for id, agent := range agents.Entries {

@@ -80,7 +80,7 @@ func (m *Message) call() gate.Call {
 	_, job, scheduled := strings.Cut(m.Session.Key, ":cron:")
 	if scheduled {
 		call.Job, _, _ = strings.Cut(job, ":")
-	} else if slices.Contains([]string{"cron", "heartbeat", "memory"}, m.Turn.Trigger) {
+	} else if slices.Contains([]string{"cron", "heartbeat", "memory"}, m.Turn.Trigger) && m.inOwnersSession() {
 		call.Job = m.Turn.Trigger
 	}
 	switch {
@@ -102,6 +102,15 @@ func (m *Message) call() gate.Call {
 	slices.Sort(call.OwnChats)
 	call.OwnChats = slices.Compact(call.OwnChats)
 	return call
+}
+
+// inOwnersSession tells the main session and the owner's own from a group's or a guest's.
+func (m *Message) inOwnersSession() bool {
+	_, peer, direct := strings.Cut(m.Session.Key, ":direct:")
+	if direct {
+		return slices.ContainsFunc(m.Owners, func(owner string) bool { return strings.EqualFold(bareID(owner), peer) })
+	}
+	return m.Session.ChatType == "" || m.Session.ChatType == "direct"
 }
 
 // conversation returns the part of a call that every event has.

@@ -27,6 +27,8 @@ func TestSenderComesFromTheContext(t *testing.T) {
 		guest + `,"session":{"chatType":"direct"}`:                                       "direct oasis false",
 		guest + `,"session":{"chatType":"group"},"turn":{"trigger":"cron"}`:              "public oasis false",
 		`"session":{"key":"agent:main:cron:j:run:1"}`:                                    "operator nobody false",
+		`"session":{"key":"agent:main:main"},"turn":{"trigger":"heartbeat"}`:             "operator nobody false",
+		`"session":{"key":"agent:main:telegram:direct:2"},"turn":{"trigger":"memory"}`:   "public nobody false",
 		`"session":{"key":"agent:main:hook:1"}`:                                          "public nobody false",
 		`"ctx":{"requester":{"channel":"telegram"}},"session":{"spawned":true}`:          "public nobody true",
 	} {

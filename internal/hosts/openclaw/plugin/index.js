@@ -14,7 +14,7 @@ const PROBE = "oasis_probe";
 // The host evaluates this module more than once, so its state lives on globalThis.
 /** @type {Shared} */
 const shared = (/** @type {Record<symbol, Shared>} */ (/** @type {unknown} */ (globalThis))[Symbol.for("oasis.v1")] ??= {
-  turns: new Map(), running: new Map(), asking: new Set(), backlog: [], flushing: Promise.resolve(),
+  turns: new Map(), running: new Map(), asking: new Set(), queues: new Map(),
 });
 
 /** @template T @param {Map<string, T>} map @param {string} key @param {T} value */
@@ -86,22 +86,26 @@ async function notify(api, { notice }) {
 }
 
 /**
- * Delivers the events that the host does not wait for, in order. One that fails
- * stays queued, and no call is decided before it has been delivered.
- * @param {Api} api @param {Message} [message]
+ * Delivers a conversation's events that the host does not wait for, in order. One
+ * that fails stays queued, and none of that conversation's calls is decided before it.
+ * @param {Api} api @param {string} key @param {Message} [message]
  */
-function flush(api, message) {
-  if (message) shared.backlog.push(message);
-  const deliver = async () => {
-    for (; shared.backlog.length > 0; shared.backlog.shift()) {
-      const next = shared.backlog[0];
-      // A result that is too large or slow to scan is reported as that, and does not hold the queue up.
+function flush(api, key, message) {
+  const queue = shared.queues.get(key) ?? { backlog: [], flushing: Promise.resolve() };
+  if (message) {
+    shared.queues.set(key, queue);
+    queue.backlog.push(message);
+  }
+  const done = queue.flushing.then(async () => {
+    for (; queue.backlog.length > 0; queue.backlog.shift()) {
+      const next = queue.backlog[0];
+      // A result that is too large to scan is reported as that, and does not hold the queue up.
       const unscanned = { ...next, event: { ...next.event, params: {}, result: undefined, unscanned: true } };
       void notify(api, await hook(next).catch((error) => (next.hook === "after_tool_call" ? hook(unscanned) : Promise.reject(error))));
     }
-  };
-  const done = shared.flushing.then(deliver);
-  shared.flushing = done.catch((error) => api.logger.warn(repair(error)));
+    if (shared.queues.get(key) === queue) shared.queues.delete(key);
+  });
+  queue.flushing = done.catch((error) => api.logger.warn(repair(error)));
   return done;
 }
 
@@ -113,7 +117,7 @@ async function beforeToolCall(api, event, ctx) {
     if (event.toolName === "sessions_spawn") await hook(message).catch(() => {});
     return undefined;
   }
-  await flush(api);
+  await flush(api, message.session.key);
   const answer = await hook(message);
   void notify(api, answer);
   if (answer.block) return { block: true, blockReason: answer.blockReason };
@@ -126,7 +130,7 @@ async function beforeToolCall(api, event, ctx) {
   const onResolution = (/** @type {string} */ decision) => {
     shared.asking.delete(id);
     if (decision.startsWith("allow")) remember(shared.running, id, answer.toolResult ?? "");
-    flush(api, { ...message, hook: "resolution", event: { decision, ticket: answer.ticket } }).catch(() => {});
+    flush(api, message.session.key, { ...message, hook: "resolution", event: { decision, ticket: answer.ticket } }).catch(() => {});
   };
   return { requireApproval: { ...answer.requireApproval, onResolution } };
 }
@@ -179,7 +183,7 @@ export default {
     /** @param {string} name @param {HookEvent} event @param {Context} ctx */
     const observe = (name, event, ctx) => {
       const message = messageOf(api, name, event, ctx);
-      return message.session.guardedAs ? flush(api, message).catch(() => {}) : undefined;
+      return message.session.guardedAs ? flush(api, message.session.key, message).catch(() => {}) : undefined;
     };
     api.on("before_tool_call", (event, ctx) => beforeToolCall(api, event, ctx).catch((error) => ({ block: true, blockReason: repair(error) })), { priority: 1000 });
     api.on("after_tool_call", (event, ctx) => (shared.running.delete(event.toolCallId ?? "") ? observe("after_tool_call", event, ctx) : undefined));
@@ -198,14 +202,14 @@ export default {
       name: "oasis", description: settings.commandHelp, acceptsArgs: true, requiredScopes: ["operator.admin"],
       handler: async ({ args, agentId, sessionKey, senderIsOwner, channel }) => {
         const message = messageOf(api, "command", { content: args }, { agentId, sessionKey, requester: { channel, senderIsOwner } });
-        return { text: await flush(api).catch(() => {}).then(() => hook(message)).then((answer) => answer.text, repair) };
+        return { text: await flush(api, message.session.key).catch(() => {}).then(() => hook(message)).then((answer) => answer.text, repair) };
       },
     });
     api.registerGatewayMethod("oasis.status", async ({ params, respond }) => respond(true, await status(params.agents ?? [])), { scope: "operator.read" });
-    api.registerTool(({ agentId }) => (guards(agentId) ? {
+    api.registerTool(({ agentId, sessionKey }) => (guards(agentId) ? {
       name: "oasis_plan", label: "OASIS plan", catalogMode: "direct-only", ...settings.planTool,
       async execute(/** @type {string} */ toolCallId) {
-        await flush(api);
+        await flush(api, sessionKey ?? "");
         return { content: [{ type: "text", text: shared.running.get(toolCallId) ?? settings.repair }], details: {} };
       },
     } : null), { name: "oasis_plan" });

@@ -100,6 +100,6 @@ export interface Shared {
   running: Map<string, string>;
   /** The ids of the calls whose question is open. */
   asking: Set<string>;
-  backlog: Message[];
-  flushing: Promise<void>;
+  /** Events not yet delivered, by conversation. */
+  queues: Map<string, { backlog: Message[]; flushing: Promise<void> }>;
 }
