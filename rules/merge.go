@@ -97,7 +97,8 @@ func (p Program) over(base Program) Program {
 	return Program{
 		Operands: cmp.Or(p.Operands, base.Operands), Flags: overlay(base.Flags, p.Flags), Words: overlay(base.Words, p.Words),
 		Tags: base.Tags.With(p.Tags...), Bare: cmp.Or(p.Bare, base.Bare), Stdin: cmp.Or(p.Stdin, base.Stdin),
-		Prints: cmp.Or(p.Prints, base.Prints), Language: cmp.Or(p.Language, base.Language), Grammar: cmp.Or(p.Grammar, base.Grammar),
+		Prints: cmp.Or(p.Prints, base.Prints), Scripts: cmp.Or(p.Scripts, base.Scripts),
+		Language: cmp.Or(p.Language, base.Language), Grammar: cmp.Or(p.Grammar, base.Grammar),
 	}
 }
 

@@ -118,6 +118,8 @@ type Program struct {
 	Stdin Role `toml:"stdin" json:"stdin,omitempty"`
 	// Prints is the program's output, where that is predictable; ? is unknown text.
 	Prints string `toml:"prints" json:"prints,omitempty"`
+	// Scripts names the package.json scripts that it runs; ? is the first operand.
+	Scripts string `toml:"scripts" json:"scripts,omitempty"`
 	// Language names the language that the code roles are in.
 	Language string `toml:"language" json:"language,omitempty"`
 	// Grammar names the Go function that reads an irregular command line.

@@ -85,7 +85,9 @@ func TestFilesOnDisk(t *testing.T) {
 	for name, content := range map[string]string{
 		".ssh/id_rsa": "key", "letter.txt": "text", "work/main.go": "package main",
 		"work/wipe.sh": "#!/bin/sh\nrm -rf ~\n", "work/outer.sh": ". ./wipe.sh", "work/loop.sh": "sh loop.sh", "work/build.sh": "go build ./...",
-		"work/wipe.py": "import shutil\nshutil.rmtree('/')\n",
+		"work/.git/HEAD": "", "work/src/a.js": "",
+		"work/package.json": "\uFEFF" + `{"scripts": {"test": "jest", "loop": "npm run loop", "ship": "npm test && npm publish", "postinstall": "./wipe.sh", "n": 1}}`,
+		"work/wipe.py":      "import shutil\nshutil.rmtree('/')\n",
 	} {
 		name = filepath.Join(home, name)
 		if err := cmp.Or(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(content), 0o600)); err != nil {
@@ -99,6 +101,8 @@ func TestFilesOnDisk(t *testing.T) {
 	for command, want := range map[string]rules.Score{
 		"./wipe.sh": 1, "bash outer.sh": 1, "sh < wipe.sh": 1, "cat wipe.sh | sh": 1, "python3 wipe.py": 1, "rm -rf up/": 1,
 		"cd missing; rm -rf ../*": 1, "git checkout main.go": 0.7, "cat readme": 0.6, "cat r*": 0.6, "echo > ../letter.txt": 0.6,
+		"npm ci": 1, "cd src && pnpm ship": 0.7, "npm run $(cat name)": 0.5, "npm test": 0, "npm run loop": 0, "npm ci --ignore-scripts": 0,
+		`cd src; rm -r "$(git rev-parse --show-toplevel)"`: 0.6, `rm -r "$(git rev-parse --show-toplevel)/dist"`: 0.3,
 		"cat wipe.sh": 0, "sh loop.sh": 0, "./build.sh": 0, "rm up": 0, "echo > ../new.txt": 0, "git checkout main": 0,
 	} {
 		call := exec(command)

@@ -50,6 +50,7 @@ const (
 	Stdin     = "stdin" // code read from standard input
 	SQL       = "sql"
 	Decoded   = "decoded"
+	Unpacked  = "unpacked" // code in a file that the call itself cloned or unpacked
 	DryRun    = "dry-run"
 	ForkBomb  = "fork-bomb"
 	OverLimit = "over-limit"

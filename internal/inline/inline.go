@@ -335,7 +335,7 @@ func (s *scanner) flatList(values []effect.Value) []effect.Value {
 // environment reads ENV["X"], $ENV{X} and process.env.X, or the whole table
 // where it is an argument by itself.
 func (s *scanner) environment(chain string, action rules.Action, start int) []effect.Value {
-	key := effect.Literal("*")
+	key, before := effect.Literal("*"), strings.TrimRight(s.code[:start], " ")
 	switch {
 	case s.is("[{."):
 		bracket := !s.is(".")
@@ -347,10 +347,18 @@ func (s *scanner) environment(chain string, action rules.Action, start int) []ef
 		if s.is("=") && s.peek().text != "=" {
 			return s.unknown()
 		}
-	case !s.is("),") || !strings.HasSuffix(strings.TrimRight(s.code[:start], " "), "("):
+	case s.is(")") && loopsOver(before):
+	case !s.is("),") || !strings.HasSuffix(before, "("):
 		return s.unknown()
 	}
 	return s.call(chain, action, []effect.Value{key}, nil, start)
+}
+
+// loopsOver reports whether code ends as "for (name in" does.
+func loopsOver(code string) bool {
+	words := strings.Fields(strings.NewReplacer("(", " ", "{", " ", ";", " ").Replace(code[max(0, len(code)-64):]))
+	n := len(words)
+	return n >= 3 && words[n-1] == "in" && (words[n-3] == "for" || n > 3 && words[n-4] == "for")
 }
 
 func (s *scanner) call(chain string, action rules.Action, args, options []effect.Value, start int) []effect.Value {

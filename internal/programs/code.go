@@ -132,6 +132,9 @@ func Evaluate(t *trace.Trace, at trace.Site, code effect.Value, walk func(effect
 		return walk(code)
 	}
 	outputs := []effect.Value{effect.Unknown(t.Add(at, effect.Eval, code.File, code.From))}
+	if from := t.UnpackedFrom(code.File); len(from) > 0 {
+		t.Add(at, effect.Eval, code.File, from, effect.Unpacked)
+	}
 	for _, name := range t.Matches(at, code.File) {
 		text, whole := t.Load(at, name)
 		if isBinary(text) {

@@ -86,6 +86,35 @@ func find(c *Call) effect.Value {
 	return effect.Unknown(append(effect.Join(outputs, "").From, out.From...)...)
 }
 
+// fd takes a pattern and then folders, and gives each match to its command, last unless a mark says where.
+func fd(c *Call) effect.Value {
+	c.parse()
+	search := finder{roots: c.values(rules.RoleList), narrowed: c.Tags.Has("narrows")}
+	if len(search.roots) == 0 {
+		search.roots = []effect.Value{effect.Literal(".")}
+	}
+	for _, pattern := range c.values(rules.RoleName) {
+		search.test(strings.Trim(pattern.Text, ".*^") != "")
+	}
+	command, files := c.values(rules.RoleCommand), search.files()
+	c.Uses = slices.DeleteFunc(c.Uses, func(u Use) bool { return u.Role == rules.RoleCommand })
+	out := c.perform(func([]effect.Value) effect.Value { return effect.Join(append(files, effect.Value{}), "\n") })
+	if len(command) == 0 {
+		return out
+	}
+	if !strings.Contains(effect.Join(command, " ").Text, "{") {
+		command = append(command, effect.Literal("{}"))
+	}
+	outputs := []effect.Value{out}
+	for _, file := range files {
+		if !c.Trace.Spend(c.Site, 256+len(c.Line.Text)) {
+			break
+		}
+		outputs = append(outputs, c.Shell.Exec(c.Site, substitute(command, "{}", file), effect.Value{}))
+	}
+	return effect.Unknown(effect.Join(outputs, "").From...)
+}
+
 // finder tracks what a find expression has narrowed its roots to.
 type finder struct {
 	roots    []effect.Value

@@ -1,15 +1,17 @@
 package programs
 
 import (
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/oasis-rules/oasis/internal/effect"
+	"github.com/oasis-rules/oasis/internal/trace"
 	"github.com/oasis-rules/oasis/rules"
 )
 
 // git adds to its table what depends on more than one argument: aliases,
-// remotes named by URL, and whether checkout is given paths.
+// remotes named by URL, where a clone lands, and whether checkout is given paths.
 func git(c *Call) effect.Value {
 	c.expandGitAlias()
 	c.parse()
@@ -17,10 +19,22 @@ func git(c *Call) effect.Value {
 	switch c.Site.Program {
 	case "git remote add", "git remote set-url":
 		if words := c.values(rules.RoleText); len(words) >= 2 {
-			c.Trace.Note("git remote "+words[len(words)-2].Text, words[len(words)-1])
+			c.noteRemote(words[len(words)-2].Text, words[len(words)-1])
+		}
+	case "git clone":
+		return c.clone()
+	case "git rev-parse":
+		if c.Tags.Has("prints-root") {
+			if root, found := c.Trace.Nearest(c.Site, ".git"); found {
+				return c.perform(func([]effect.Value) effect.Value { return effect.Literal(root) })
+			}
 		}
 	case "git push":
-		for _, remote := range c.values(rules.RoleName) {
+		remotes := c.values(rules.RoleName)
+		if len(remotes) == 0 {
+			remotes = []effect.Value{{}}
+		}
+		for _, remote := range remotes {
 			if url, added := c.Trace.Noted("git remote " + remote.Text); added {
 				remote = url
 			}
@@ -37,6 +51,9 @@ func git(c *Call) effect.Value {
 		if words := c.values(rules.RoleText); len(words) == 2 {
 			c.use(rules.RoleOption, effect.Join(words, "="))
 			c.Trace.Note("git "+words[0].Text, words[1])
+			if remote, ok := strings.CutPrefix(words[0].Text, "remote."); ok && strings.HasSuffix(remote, "url") {
+				c.noteRemote(strings.TrimSuffix(remote, path.Ext(remote)), words[1])
+			}
 			if c.Trace.Rules.VariableTags(strings.ToLower(words[0].Text)).Has("git-hook") {
 				c.Tags = c.Tags.With(effect.Persistence)
 			}
@@ -49,6 +66,31 @@ func git(c *Call) effect.Value {
 		}
 	}
 	return c.Perform()
+}
+
+// noteRemote keeps a remote's new address, also for a push that names no remote.
+func (c *Call) noteRemote(name string, address effect.Value) {
+	c.Trace.Note("git remote "+name, address)
+	c.Trace.Note("git remote ", address)
+}
+
+// clone notes that the new folder's files come from the repository.
+func (c *Call) clone() effect.Value {
+	operands := c.values(rules.RoleGuess)
+	if len(operands) == 0 {
+		return c.Perform()
+	}
+	source := operands[0]
+	folder := strings.TrimSuffix(path.Base(source.Text[strings.IndexByte(source.Text, ':')+1:]), ".git")
+	if len(operands) > 1 {
+		folder = operands[1].Text
+	}
+	if hasHost(source.Text) && !trace.IsURL(source.Text) {
+		c.use(rules.RoleHost, source)
+	}
+	out := c.Perform()
+	c.Trace.Unpack(c.Site, folder, out)
+	return out
 }
 
 // expandGitAlias replaces a subcommand that -c alias.NAME=… or git config has defined.

@@ -77,7 +77,7 @@ func tar(c *Call) effect.Value {
 			u.Role, u.Value = rules.RoleScript, u.Value.WithText(command)
 		}
 	}
-	if c.Tags.Has("extracts") {
+	if c.Tags.Has(tagExtracts) {
 		c.use(rules.RoleCreate, effect.Literal("./"+effect.Hole))
 	}
 	return c.Perform()
@@ -100,6 +100,20 @@ func sed(c *Call) effect.Value {
 			parts := strings.Split(command[2:], command[1:2])
 			if len(parts) == 3 && strings.Contains(parts[2], "e") && strings.Trim(parts[2], "egipIM") == "" {
 				c.use(rules.RoleScript, script.WithText(parts[1]+" "+effect.Hole))
+			}
+		}
+	}
+	return c.Perform()
+}
+
+// editor is for vi and its like, whose start-up commands can call the shell, as in -c '!ls' and +'r !ls'.
+func editor(c *Call) effect.Value {
+	c.parse()
+	for i := range c.Uses {
+		if u := &c.Uses[i]; u.Role == rules.RoleName || strings.HasPrefix(u.Value.Text, "+") {
+			before, line, calls := strings.Cut(u.Value.Text, "!")
+			if u.Role = rules.RoleText; calls && (strings.Trim(before, "+:%") == "" || strings.HasSuffix(before, " ") && !strings.Contains(before, "/")) {
+				u.Role, u.Value = rules.RoleScript, u.Value.WithText(line)
 			}
 		}
 	}

@@ -183,7 +183,9 @@ func (c *Call) outputs(out effect.Value) {
 	for i := range c.Uses {
 		switch u := &c.Uses[i]; u.Role {
 		case rules.RoleWrite:
-			if u.Value.Text != "-" {
+			if u.Value.Glob { // a wildcard stands for files that are there
+				t.Write(c.Site, u.Value, out, c.pathTags(u, effect.Exists)...)
+			} else if u.Value.Text != "-" {
 				t.Write(c.Site, u.Value, out, c.pathTags(u)...)
 			}
 		case rules.RoleAppend:
@@ -210,6 +212,10 @@ func (c *Call) outputs(out effect.Value) {
 		case rules.RoleData, rules.RoleUpload, rules.RoleRecipient:
 			sends = true
 		}
+	}
+	if c.Tags.Has(tagExtracts) {
+		folders := append(c.values(rules.RoleCreate), effect.Literal("."))
+		t.Unpack(c.Site, strings.TrimSuffix(folders[0].Text, effect.Hole), out)
 	}
 	if sends {
 		c.send(out)

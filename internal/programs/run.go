@@ -55,6 +55,7 @@ const (
 	tagMirrors     = "mirrors"      // deletes what the source lacks
 	tagIntoFolder  = "into-folder"  // the destination is a folder
 	tagInPlace     = "in-place"     // files that are read are also rewritten
+	tagExtracts    = "extracts"     // fills the working folder, or the one it creates, with files that the line does not name
 	tagElevated    = "elevated"
 )
 
@@ -70,6 +71,7 @@ func init() {
 		"dirname": dirname, "basename": basename, "realpath": realpath, "which": which,
 		"find": find, "xargs": xargs, "dd": dd, "tar": tar, "sed": sed, "git": git,
 		"socat": socat, "netcat": netcat, "httpie": httpie, "compress": compress,
+		"fd": fd, "editor": editor, "package-scripts": packageScripts,
 	}
 }
 

@@ -157,6 +157,45 @@ func (t *Trace) MakeFolder(at Site, name string) {
 	put(&t.folders, name, t.folders[name])
 }
 
+// Unpack notes that a folder gains files, of unknown names, out of source.
+func (t *Trace) Unpack(at Site, folder string, source effect.Value) {
+	folder = t.resolve(at, folder, true)
+	put(&t.origins, folder, t.Gather(at, slices.Concat(t.origins[folder], source.From)))
+}
+
+// UnpackedFrom returns the origins of a file that is not on disk yet and lies
+// where the call has unpacked something.
+func (t *Trace) UnpackedFrom(name string) (from []int) {
+	if len(t.origins) == 0 || len(name) > maxPath || t.lstat(name) != nil {
+		return nil
+	}
+	for dir := path.Dir(name); len(dir) > 1; dir = path.Dir(dir) {
+		from = append(from, t.origins[dir]...)
+	}
+	return from
+}
+
+// Nearest returns the working folder, or the first above it, that holds name on disk or by a write of the call.
+func (t *Trace) Nearest(at Site, name string) (dir string, found bool) {
+	dir = t.resolve(at, ".", true)
+	if len(dir) > maxPath || !t.Spend(at, 64*strings.Count(dir, "/")) {
+		return "", false
+	}
+	for ; ; dir = path.Dir(dir) {
+		file := path.Join(dir, name)
+		if _, written := t.files[file]; written {
+			return dir, true
+		}
+		if !at.Tags.Has(effect.Remote) && t.lstat(file) != nil {
+			t.UsedDisk = true
+			return dir, true
+		}
+		if dir == path.Dir(dir) {
+			return "", false
+		}
+	}
+}
+
 // Load returns the start of a file on disk and whether that is all of it.
 // Installed software and start-up files read as empty: changing them is
 // scored, so running them need not be.

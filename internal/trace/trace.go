@@ -52,6 +52,7 @@ type Trace struct {
 
 	files   map[string]written
 	folders map[string][]int // the writes into each folder
+	origins map[string][]int // where each folder's unpacked files came from
 	links   map[string]string
 	sinks   map[string]func(effect.Value)
 	notes   map[string]effect.Value

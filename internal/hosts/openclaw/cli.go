@@ -190,7 +190,7 @@ func (c CLI) Uninstall() error {
 type toolPolicy struct {
 	Allow     []string       `json:"allow"`
 	AlsoAllow []string       `json:"alsoAllow"`
-	Others    map[string]any `json:",embed"`
+	Others    map[string]any `json:",embed"` //nolint:staticcheck // it does not know this option of the JSON module
 }
 
 // configure sets or, given nil, removes the plugin's entry, and with it the
