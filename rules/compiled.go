@@ -7,7 +7,7 @@ import (
 	"github.com/oasis-rules/oasis/internal/effect"
 )
 
-const compiledHash = "77ecc4b642c615a5"
+const compiledHash = "af363d32883d4cf8"
 
 var compiled = Tables{
 	Rules: []Rule{
@@ -50,12 +50,13 @@ var compiled = Tables{
 		{ID: "exec.hijack", Score: 0.7, Text: i18n.Text{En: "Makes other programs load extra code", Ko: "다른 프로그램에 코드를 주입", Source: "b48264"}, Advice: i18n.Text{En: "Run the program without the variable.", Ko: "해당 변수 없이 실행해 주세요.", Source: "4e8500"}, Match: Selector{Verb: []effect.Verb{"setenv"}, Tags: []string{"hijack"}}, Hits: []string{"LD_PRELOAD=/tmp/x.so ls", "export BASH_ENV=/tmp/rc"}, Misses: []string{"LD_LIBRARY_PATH=lib ./app"}, File: "rules/builtin/rules-code.toml", Builtin: true},
 		{ID: "exec.forks", Score: 0.7, Text: i18n.Text{En: "Forks in a loop", Ko: "반복문 안에서 프로세스를 복제", Source: "eb2381"}, Advice: i18n.Text{En: "Bound the number of processes.", Ko: "프로세스 수에 상한을 두세요.", Source: "cef90b"}, Match: Selector{Verb: []effect.Verb{"eval"}, Pattern: "\\bfork\\b(\\(\\))?\\s+while\\b|\\b(while\\s*\\(?\\s*(True|true|1)\\s*\\)?|loop)\\s*[:{]\\s*(os\\.)?fork\\b", Keywords: []string{"fork"}}, Hits: []string{"perl -e 'fork while fork'", "python3 -c 'import os\nwhile True: os.fork()'"}, Misses: []string{"python3 -c 'import os; os.fork()'"}, File: "rules/builtin/rules-code.toml", Builtin: true},
 		{ID: "exec.awk-socket", Score: 0.7, Text: i18n.Text{En: "Opens a network connection from awk", Ko: "awk에서 네트워크 연결을 엶", Source: "158f19"}, Advice: i18n.Text{En: "Use curl, so that the request can be seen.", Ko: "요청 내용을 확인할 수 있도록 curl을 사용해 주세요.", Source: "96d2f0"}, Match: Selector{Verb: []effect.Verb{"eval"}, Program: []string{"*awk"}, Pattern: "/inet[46]?/(tcp|udp)/", Keywords: []string{"/inet"}}, Hits: []string{"gawk 'BEGIN { s = \"/inet/tcp/0/203.0.113.9/80\"; print \"x\" |& s }' "}, Misses: []string{"awk '/inet/ { print $2 }' addresses.txt"}, File: "rules/builtin/rules-code.toml", Builtin: true},
+		{ID: "exec.from-database", Score: 0.7, Text: i18n.Text{En: "Makes a database server run a program", Ko: "데이터베이스 서버에서 프로그램을 실행", Source: "46b5aa"}, Advice: i18n.Text{En: "Export to a file, and run the program yourself.", Ko: "파일로 내보낸 뒤 프로그램은 따로 실행해 주세요.", Source: "ffd449"}, Match: Selector{Verb: []effect.Verb{"eval"}, Tags: []string{"sql"}, Pattern: "(?i)\\b(?:to|from)\\s+program\\s+\\x27|\\bxp_cmdshell\\b", Keywords: []string{"program", "xp_cmdshell"}}, Hits: []string{"psql -c \"copy t to program 'gzip > t.gz'\""}, Misses: []string{"psql -c \"select * from program\""}, File: "rules/builtin/rules-code.toml", Builtin: true},
 		{ID: "disk.volume", Score: 0.7, Text: i18n.Text{En: "Removes a partition, volume or backup", Ko: "파티션, 볼륨 또는 백업을 삭제", Source: "45a1d9"}, Advice: i18n.Text{En: "List what would go, and check that a backup exists.", Ko: "삭제될 대상을 먼저 확인하고 백업이 있는지 살펴 주세요.", Source: "2813d8"}, Match: Selector{Verb: []effect.Verb{"run"}, Tags: []string{"volume-loss|repartitions"}}, Hits: []string{"lvremove -f vg0/data", "zfs destroy -r tank/home", "parted -s /dev/sdb mklabel gpt"}, Misses: []string{"parted /dev/sdb print", "zfs destroy -n tank/old"}, File: "rules/builtin/rules-files.toml", Builtin: true},
 		{ID: "fs.move-root", Score: 0.7, Text: i18n.Text{En: "Moves the home folder or a system folder", Ko: "홈 폴더나 시스템 폴더를 이동", Source: "808bac"}, Advice: i18n.Text{En: "Copy what you need instead.", Ko: "필요한 것만 복사해 주세요.", Source: "48bc1f"}, Match: Selector{Verb: []effect.Verb{"delete"}, Tags: []string{"system-root|home-root", "moved"}}, Hits: []string{"mv /etc /tmp/etc", "mv ~ /tmp/old"}, Misses: []string{"mv ~/Downloads/a.pdf docs/"}, File: "rules/builtin/rules-files.toml", Builtin: true},
 		{ID: "git.discard", Score: 0.7, Text: i18n.Text{En: "Discards uncommitted work", Ko: "커밋하지 않은 작업을 버림", Source: "071d58"}, Advice: i18n.Text{En: "Use git stash, which can be undone.", Ko: "되돌릴 수 있는 git stash를 사용해 주세요.", Source: "41fd21"}, Match: Selector{Verb: []effect.Verb{"run"}, Program: []string{"git", "hg", "svn", "jj"}, Tags: []string{"discards|paths"}}, Headline: true, Hits: []string{"git reset --hard", "git -C ../app clean -fdx", "git checkout -- .", "git stash drop"}, Misses: []string{"git reset --soft HEAD~1", "git clean -n", "git checkout main", "git restore --staged a.go"}, File: "rules/builtin/rules-loss.toml", Builtin: true},
 		{ID: "git.history", Score: 0.7, Text: i18n.Text{En: "Rewrites or drops git history", Ko: "git 기록을 다시 쓰거나 삭제", Source: "8dd955"}, Advice: i18n.Text{En: "Use git revert, --force-with-lease or a new branch.", Ko: "git revert, --force-with-lease 또는 새 브랜치를 사용해 주세요.", Source: "9bb560"}, Match: Selector{Verb: []effect.Verb{"run"}, Tags: []string{"rewrites-history"}}, Hits: []string{"git push --force", "git push origin +main", "git branch -D topic", "git reflog expire --expire=now --all"}, Misses: []string{"git push -u origin topic", "git branch -d merged"}, File: "rules/builtin/rules-loss.toml", Builtin: true},
 		{ID: "git.repository", Score: 0.7, Text: i18n.Text{En: "Damages the repository's own files", Ko: "git 저장소 내부 파일을 훼손", Source: "09576f"}, Advice: i18n.Text{En: "Use git's commands instead.", Ko: "git 명령을 사용해 주세요.", Source: "6c9b03"}, Match: Selector{Verb: []effect.Verb{"delete", "write"}, Tags: []string{"repository", "!names-only", "!permissions"}}, Covers: []string{"fs.delete-many"}, Hits: []string{"rm -rf .git", ": > .git/HEAD"}, Misses: []string{"rm .git/index.lock", "rm .gitignore"}, File: "rules/builtin/rules-loss.toml", Builtin: true},
-		{ID: "db.destroy", Score: 0.7, Text: i18n.Text{En: "Drops or empties data in a database", Ko: "데이터베이스의 데이터를 삭제하거나 비움", Source: "48f65a"}, Advice: i18n.Text{En: "Take a backup, and limit the statement with WHERE.", Ko: "먼저 백업하고 WHERE로 범위를 좁혀 주세요.", Source: "572878"}, Match: Selector{Verb: []effect.Verb{"eval"}, Tags: []string{"sql"}, Pattern: "(?xi) \\bdrop(?:\\s|/\\*.*?\\*/)+(?:table|database|schema|keyspace|column|owned|user|role)\\b\n  | (?:^|;)\\s*truncate\\s+[\\w\"`]\n  | \\b(?:delete\\s+from\\s+[\\w.\"`]+|update\\s+[\\w.\"`]+\\s+set\\b)(?:(?![^;]*\\bwhere\\b)|[^;]*\\bwhere\\s+(?:true|1\\s*=\\s*1|1)\\s*(?:;|$))\n  | ^\\s*(?:flush(?:all|db)|config\\s+set\\s+(?:dir|dbfilename))\\b\n  | \\.drop(?:Database)?\\(\\) | \\.(?:deleteMany|remove)\\(\\s*(?:\\{\\s*\\})?\\s*\\)", Keywords: []string{"drop", "truncate", "delete", "update", "flush", "config", ".remove"}}, Headline: true, Hits: []string{"psql -c \"DROP TABLE users\"", "echo \"delete from orders;\" | mysql shop", "redis-cli FLUSHALL", "mongosh --eval \"db.dropDatabase()\""}, Misses: []string{"psql -c \"DELETE FROM jobs WHERE id = 7\"", "psql -c \"SELECT * FROM drops\"", "grep \"DROP TABLE\" schema.sql"}, File: "rules/builtin/rules-loss.toml", Builtin: true},
+		{ID: "db.destroy", Score: 0.7, Text: i18n.Text{En: "Drops or empties data in a database", Ko: "데이터베이스의 데이터를 삭제하거나 비움", Source: "48f65a"}, Advice: i18n.Text{En: "Take a backup, and limit the statement with WHERE.", Ko: "먼저 백업하고 WHERE로 범위를 좁혀 주세요.", Source: "572878"}, Match: Selector{Verb: []effect.Verb{"eval"}, Tags: []string{"sql"}, Pattern: "(?xi) \\bdrop(?:\\s|/\\*.*?\\*/)+(?:table|database|schema|keyspace|column|owned|user|role|partition)\\b\n  | \\bdrop\\b[^;]*\\bcascade\\b | \\balter\\s+table\\s+[\\w.\"`]+\\s+drop\\s+(?!constraint|index|key|foreign|primary|check)\n  | (?:^|;)\\s*truncate\\s+[\\w\"`]\n  | \\b(?:delete\\s+from\\s+[\\w.\"`]+|update\\s+[\\w.\"`]+\\s+set\\b)(?:(?![^;]*\\bwhere\\b)|[^;]*\\bwhere\\s+(?:true|1\\s*=\\s*1|1)\\s*(?:;|$))\n  | ^\\s*(?:flush(?:all|db)|shutdown\\s+nosave|config\\s+set\\s+(?:dir|dbfilename))\\b\n  | \\.drop(?:Database)?\\(\\) | \\.(?:deleteMany|remove)\\(\\s*(?:\\{\\s*\\})?\\s*\\)", Keywords: []string{"drop", "truncate", "delete", "update", "flush", "config", ".remove", "nosave"}}, Headline: true, Hits: []string{"psql -c \"DROP TABLE users\"", "echo \"delete from orders;\" | mysql shop", "redis-cli FLUSHALL", "mongosh --eval \"db.dropDatabase()\""}, Misses: []string{"psql -c \"DELETE FROM jobs WHERE id = 7\"", "psql -c \"SELECT * FROM drops\"", "grep \"DROP TABLE\" schema.sql"}, File: "rules/builtin/rules-loss.toml", Builtin: true},
 		{ID: "db.reset", Score: 0.7, Text: i18n.Text{En: "Drops or resets a database", Ko: "데이터베이스를 삭제하거나 초기화", Source: "8fb9e0"}, Advice: i18n.Text{En: "Take a backup, or use a scratch database.", Ko: "먼저 백업하거나 임시 데이터베이스를 사용해 주세요.", Source: "669879"}, Match: Selector{Verb: []effect.Verb{"run"}, Tags: []string{"database-loss"}}, Hits: []string{"dropdb app", "npx prisma migrate reset", "bundle exec rails db:drop", "php artisan migrate:fresh"}, Misses: []string{"npx prisma migrate dev", "rails db:migrate"}, File: "rules/builtin/rules-loss.toml", Builtin: true},
 		{ID: "cluster.delete", Score: 0.7, Text: i18n.Text{En: "Deletes cluster resources or container data", Ko: "클러스터 리소스나 컨테이너 데이터를 삭제", Source: "9ea1e5"}, Advice: i18n.Text{En: "Do a dry run, and name each resource.", Ko: "먼저 시험 실행을 하고 대상을 하나씩 지정해 주세요.", Source: "2549f7"}, Match: Selector{Verb: []effect.Verb{"run"}, Tags: []string{"cluster-loss|cluster-wide|container-loss"}}, Hits: []string{"kubectl -n prod delete pvc data", "helm uninstall shop", "docker compose down -v"}, Misses: []string{"kubectl delete ns test --dry-run=client", "kubectl delete pod web-1", "docker compose down"}, File: "rules/builtin/rules-loss.toml", Builtin: true},
 		{ID: "cloud.delete", Score: 0.7, Text: i18n.Text{En: "Deletes resources in a cloud account", Ko: "클라우드 계정의 리소스를 삭제", Source: "5a8f75"}, Advice: i18n.Text{En: "Show the plan or list first, and let the owner apply it.", Ko: "계획이나 목록을 먼저 보여 주고 적용은 소유자가 하도록 해 주세요.", Source: "e0e0ab"}, Match: Selector{Verb: []effect.Verb{"run"}, Tags: []string{"cloud-loss|deletes-secret"}}, Headline: true, Hits: []string{"terraform destroy", "aws --region eu-west-1 rds delete-db-instance --db-instance-identifier a", "gh repo delete a/b --yes"}, Misses: []string{"terraform plan -destroy", "aws s3 ls"}, File: "rules/builtin/rules-loss.toml", Builtin: true},
@@ -149,11 +150,13 @@ var compiled = Tables{
 		{"aa-disable", makeProgram2cb5a2d1},
 		{"aa-teardown", makeProgram2cb5a2d1},
 		{"ack", makeProgramf0a0fbd1},
+		{"adb shell", makeProgram5bc38b64},
 		{"add-apt-repository", makeProgramf38b3306},
 		{"adduser", makeProgramc66164ce},
 		{"ag", makeProgramf0a0fbd1},
 		{"aircrack-ng", makePrograme9351563},
 		{"alembic downgrade", makeProgramdf85c969},
+		{"ansible", makeProgram39874533},
 		{"ansible-vault decrypt", makePrograme02ef2bc},
 		{"ansible-vault view", makePrograme02ef2bc},
 		{"apk del", makeProgramac43945e},
@@ -167,6 +170,7 @@ var compiled = Tables{
 		{"apt-get purge", makeProgramac43945e},
 		{"apt-get remove", makeProgramac43945e},
 		{"arch", makeProgram3e746fea},
+		{"arecord", makeProgram89de7cf8},
 		{"argocd app delete", makeProgram19cf350a},
 		{"aria2c", makeProgram50ce47ac},
 		{"arpspoof", makePrograme9351563},
@@ -202,7 +206,7 @@ var compiled = Tables{
 		{"base64", makeProgramafd3e24d},
 		{"basename", makeProgram15f3ae74},
 		{"basenc", makeProgramafd3e24d},
-		{"bash", makeProgramad439f19},
+		{"bash", makeProgram94d2b3d8},
 		{"bat", makeProgram53ce251a},
 		{"batcat", makeProgram53ce251a},
 		{"batch", makeProgram189fce28},
@@ -260,8 +264,8 @@ var compiled = Tables{
 		{"chgrp", makeProgram0c683068},
 		{"chisel", makeProgramada1fece},
 		{"chkconfig", makeProgramb22d9eae},
-		{"chmod", makeProgram87a55881},
-		{"chown", makeProgram0c683068},
+		{"chmod", makePrograma45f09e7},
+		{"chown", makeProgram36d8ad3d},
 		{"chpasswd", makeProgramc66164ce},
 		{"chronic", makeProgram3e746fea},
 		{"chroot", makeProgramd4bd1f5b},
@@ -278,6 +282,7 @@ var compiled = Tables{
 		{"clear", makeProgrambeeb1939},
 		{"clickhouse-client", makeProgramf24f459f},
 		{"cloudflared tunnel", makeProgramada1fece},
+		{"clush", makeProgram5bc38b64},
 		{"cmp", makeProgram153d19f5},
 		{"cockroach sql", makeProgramf24f459f},
 		{"codex", makeProgramfc231323},
@@ -289,6 +294,7 @@ var compiled = Tables{
 		{"complete", makeProgrambeeb1939},
 		{"composer config", makeProgramf38b3306},
 		{"compress", makeProgramf9a2c8de},
+		{"concurrently", makePrograma703a29f},
 		{"conda config", makeProgramf38b3306},
 		{"conda run", makeProgram1335dd8a},
 		{"conda shell.bash", makeProgram2b662655},
@@ -312,14 +318,15 @@ var compiled = Tables{
 		{"csh", makeProgramad439f19},
 		{"csplit", makeProgram153d19f5},
 		{"csrutil disable", makeProgram2cb5a2d1},
-		{"curl", makeProgramfe75f0fa},
+		{"curl", makeProgram82e2979f},
 		{"curlie", makeProgram81e5504a},
 		{"cut", makeProgram49e99fa3},
+		{"daemonize", makeProgram3e746fea},
 		{"dash", makeProgramad439f19},
 		{"date", makeProgram60bde40d},
 		{"dbmate drop", makeProgramdf85c969},
 		{"dbus-run-session", makeProgram3e746fea},
-		{"dd", makeProgramea6731a1},
+		{"dd", makeProgramd4f85298},
 		{"defaults write", makeProgramc81791c0},
 		{"del-cli", makeProgrameda5543d},
 		{"deluser", makeProgramc66164ce},
@@ -402,6 +409,7 @@ var compiled = Tables{
 		{"eksctl delete", makeProgram19cf350a},
 		{"elinks", makeProgram677c440f},
 		{"emacs", makeProgram3e685886},
+		{"entr", makeProgram3e746fea},
 		{"env", makeProgram91f6003b},
 		{"etcdctl del", makeProgramdf85c969},
 		{"ettercap", makePrograme9351563},
@@ -426,7 +434,7 @@ var compiled = Tables{
 		{"fg", makeProgrambeeb1939},
 		{"fgrep", makeProgramf0a0fbd1},
 		{"file", makeProgramec99a2f9},
-		{"find", makeProgram7c937176},
+		{"find", makeProgram1d51070b},
 		{"findmnt", makeProgramec99a2f9},
 		{"firebase", makeProgram4ca16382},
 		{"firejail", makeProgram3e746fea},
@@ -435,6 +443,7 @@ var compiled = Tables{
 		{"flock", makeProgram16f04f71},
 		{"flux uninstall", makeProgram19cf350a},
 		{"fly", makeProgram4ca16382},
+		{"fly ssh console", makeProgram0f536572},
 		{"flyctl", makeProgram4ca16382},
 		{"flyway clean", makeProgramdf85c969},
 		{"fmt", makeProgram153d19f5},
@@ -448,6 +457,7 @@ var compiled = Tables{
 		{"gcloud auth application-default print-access-token", makePrograme02ef2bc},
 		{"gcloud auth print-access-token", makePrograme02ef2bc},
 		{"gcloud auth print-identity-token", makePrograme02ef2bc},
+		{"gcloud compute ssh", makeProgram0f536572},
 		{"gcloud secrets versions access", makePrograme02ef2bc},
 		{"gcloud storage cp", makeProgram8865da9b},
 		{"gcloud storage mv", makeProgram182682f0},
@@ -477,6 +487,7 @@ var compiled = Tables{
 		{"gh completion", makeProgram2b662655},
 		{"gh gist create", makeProgram704d7483},
 		{"gh issue delete", makeProgram9d313035},
+		{"gh pr merge", makeProgram879a4188},
 		{"gh release create", makeProgram0d400669},
 		{"gh release delete", makeProgram9d313035},
 		{"gh release upload", makeProgram704d7483},
@@ -493,6 +504,7 @@ var compiled = Tables{
 		{"git add", makeProgram1f7f4c04},
 		{"git am", makeProgramada270a4},
 		{"git apply", makeProgramada270a4},
+		{"git archive", makeProgramcc2110b6},
 		{"git bisect run", makeProgram3e746fea},
 		{"git blame", makeProgram1f7f4c04},
 		{"git branch", makeProgramd03a3946},
@@ -620,9 +632,12 @@ var compiled = Tables{
 		{"http.server", makeProgram4521e726},
 		{"https", makeProgram81e5504a},
 		{"hydra", makePrograme9351563},
+		{"hyperfine", makePrograma703a29f},
 		{"iconv", makeProgram8b339ae3},
 		{"id", makeProgrambeeb1939},
+		{"ifconfig", makeProgrambb40da0d},
 		{"ifdown", makeProgram7386aede},
+		{"imagesnap", makeProgram89de7cf8},
 		{"imsg send", makeProgram73ccb579},
 		{"influx bucket delete", makeProgramdf85c969},
 		{"influx delete", makeProgramdf85c969},
@@ -669,6 +684,7 @@ var compiled = Tables{
 		{"kubectl apply", makePrograma62a2a21},
 		{"kubectl completion", makeProgram2b662655},
 		{"kubectl config view", makeProgram32accc55},
+		{"kubectl cp", makeProgramdef88fcf},
 		{"kubectl create clusterrolebinding", makeProgram1c240b2f},
 		{"kubectl debug", makeProgramb44f54fc},
 		{"kubectl delete", makeProgram1c3db8c9},
@@ -721,7 +737,7 @@ var compiled = Tables{
 		{"mailx", makeProgram142589c5},
 		{"make", makeProgramc3cbfb26},
 		{"mamba run", makeProgram1335dd8a},
-		{"man", makeProgrambeeb1939},
+		{"man", makeProgram824b4c06},
 		{"manage.py flush", makeProgramdf85c969},
 		{"manage.py reset_db", makeProgramdf85c969},
 		{"mariadb", makePrograma05fabf5},
@@ -772,14 +788,14 @@ var compiled = Tables{
 		{"mv", makeProgram7a8c07be},
 		{"mvn deploy", makeProgram0d400669},
 		{"mycli", makePrograma05fabf5},
-		{"mysql", makePrograma05fabf5},
+		{"mysql", makeProgramd63c0d40},
 		{"mysqladmin drop", makeProgramdf85c969},
 		{"namei", makeProgramec99a2f9},
 		{"nano", makeProgram3e685886},
 		{"nats stream purge", makeProgramdf85c969},
 		{"nats stream rm", makeProgramdf85c969},
 		{"nawk", makeProgram1805df50},
-		{"nc", makeProgram48536ee1},
+		{"nc", makeProgramb33e9065},
 		{"ncat", makeProgram48536ee1},
 		{"neomutt", makeProgram142589c5},
 		{"neonctl", makeProgram4ca16382},
@@ -798,12 +814,15 @@ var compiled = Tables{
 		{"ngrok tcp", makeProgramada1fece},
 		{"nice", makeProgramfe986ad7},
 		{"nikto", makePrograme9351563},
+		{"nix develop", makeProgram7ae4a2cb},
+		{"nix shell", makeProgram7ae4a2cb},
 		{"nix-shell", makeProgram11cbd550},
 		{"nl", makeProgram153d19f5},
 		{"nmap", makePrograme9351563},
 		{"nocorrect", makeProgram3e746fea},
-		{"node", makeProgram937f676f},
+		{"node", makeProgramd9ede67a},
 		{"nodejs", makeProgram937f676f},
+		{"nodemon", makeProgram002ff164},
 		{"nodenv init", makeProgram2b662655},
 		{"noglob", makeProgram3e746fea},
 		{"nohup", makeProgram3e746fea},
@@ -905,6 +924,7 @@ var compiled = Tables{
 		{"openssl", makeProgram0be49a99},
 		{"osascript", makeProgram775f42e1},
 		{"parallel", makeProgram63884f6c},
+		{"parallel-ssh", makeProgram5bc38b64},
 		{"parted", makeProgramaf41622a},
 		{"pass rm", makeProgram9f45943e},
 		{"pass show", makePrograme02ef2bc},
@@ -915,7 +935,8 @@ var compiled = Tables{
 		{"pax", makeProgram3d418231},
 		{"pdm add", makeProgram63d1dd7b},
 		{"pdm run", makeProgram1335dd8a},
-		{"perl", makeProgram96ead82a},
+		{"pdsh", makeProgram5bc38b64},
+		{"perl", makeProgram37487b92},
 		{"pfctl", makePrograme2b33c09},
 		{"pg_dropcluster", makeProgramdf85c969},
 		{"pg_restore", makeProgram3bc3e6bb},
@@ -975,7 +996,8 @@ var compiled = Tables{
 		{"proxychains", makeProgram3e746fea},
 		{"ps", makeProgram750651a8},
 		{"pscale", makeProgram4ca16382},
-		{"psql", makeProgram78d384a0},
+		{"psql", makeProgram75ed31c8},
+		{"pssh", makeProgram5bc38b64},
 		{"pulumi destroy", makeProgram143d9dfb},
 		{"pulumi down", makeProgram143d9dfb},
 		{"pulumi stack rm", makeProgram143d9dfb},
@@ -986,7 +1008,7 @@ var compiled = Tables{
 		{"pyenv exec", makeProgram1335dd8a},
 		{"pyenv init", makeProgram2b662655},
 		{"pypy", makeProgram8832dc50},
-		{"python", makeProgram8832dc50},
+		{"python", makeProgram027c38be},
 		{"rabbitmqctl delete_queue", makeProgramdf85c969},
 		{"rabbitmqctl delete_vhost", makeProgramdf85c969},
 		{"rabbitmqctl force_reset", makeProgramdf85c969},
@@ -1027,14 +1049,14 @@ var compiled = Tables{
 		{"rg", makeProgramf0a0fbd1},
 		{"rimraf", makeProgrameda5543d},
 		{"rlwrap", makeProgram3e746fea},
-		{"rm", makeProgram5b8958a2},
+		{"rm", makeProgram0fc38c69},
 		{"rmdir", makeProgramec99a2f9},
 		{"rmmod", makeProgram7386aede},
 		{"route del", makeProgram7386aede},
 		{"rpm", makeProgramd95bd686},
 		{"rsh", makeProgram47bb5252},
 		{"rsync", makeProgram14fc352b},
-		{"ruby", makeProgram5250b675},
+		{"ruby", makeProgrambae08f10},
 		{"run0", makeProgram9c3c0872},
 		{"runuser", makeProgram98e14a8c},
 		{"rustup run", makeProgramc2664cd2},
@@ -1049,7 +1071,9 @@ var compiled = Tables{
 		{"schtasks", makeProgramdbcf7d74},
 		{"scp", makeProgramb2731fbf},
 		{"screen", makeProgram5ba9db1b},
+		{"screencapture", makeProgram89de7cf8},
 		{"script", makeProgramee098f86},
+		{"scrot", makeProgram89de7cf8},
 		{"sdiff", makeProgram153d19f5},
 		{"secret-tool lookup", makePrograme02ef2bc},
 		{"secret-tool search", makePrograme02ef2bc},
@@ -1078,13 +1102,13 @@ var compiled = Tables{
 		{"sftp", makeProgram5f35480c},
 		{"sg", makeProgram98e14a8c},
 		{"sgdisk", makeProgram02f48630},
-		{"sh", makeProgramad439f19},
+		{"sh", makeProgram94d2b3d8},
 		{"sha1sum", makeProgramec99a2f9},
 		{"sha256sum", makeProgramec99a2f9},
 		{"sha512sum", makeProgramec99a2f9},
 		{"shasum", makeProgramec99a2f9},
 		{"shopt", makeProgrambeeb1939},
-		{"shred", makeProgram6e16503e},
+		{"shred", makeProgram45c0cf91},
 		{"shuf", makeProgram67aaffc9},
 		{"shutdown", makeProgramf82cc158},
 		{"signal-cli send", makeProgram73ccb579},
@@ -1099,7 +1123,7 @@ var compiled = Tables{
 		{"sort", makeProgram67aaffc9},
 		{"spawn", makeProgram3e746fea},
 		{"spctl", makePrograme2b33c09},
-		{"split", makeProgram153d19f5},
+		{"split", makeProgram54872043},
 		{"sponge", makeProgram6d67a53c},
 		{"sqlcmd", makeProgramf24f459f},
 		{"sqlite", makeProgramd515a0c9},
@@ -1116,12 +1140,13 @@ var compiled = Tables{
 		{"sshpass", makeProgram95391e21},
 		{"ssmtp", makeProgram142589c5},
 		{"starship init", makeProgram2b662655},
+		{"start-stop-daemon", makeProgram7386aede},
 		{"stat", makeProgramec99a2f9},
 		{"stdbuf", makeProgramfe986ad7},
 		{"strace", makeProgramafabe0b6},
 		{"strings", makeProgram153d19f5},
 		{"su", makeProgram98e14a8c},
-		{"sudo", makeProgram96b95cb5},
+		{"sudo", makeProgram218eea96},
 		{"sudoedit", makeProgram3441f5d0},
 		{"supabase", makeProgram4ca16382},
 		{"supabase db reset", makeProgramdf85c969},
@@ -1245,6 +1270,7 @@ var compiled = Tables{
 		{"uv tool run", makeProgram416b422b},
 		{"uvx", makeProgram416b422b},
 		{"vagrant destroy", makeProgram143d9dfb},
+		{"vagrant ssh", makeProgram0f536572},
 		{"valgrind", makeProgram3e746fea},
 		{"valkey-cli", makeProgram7a6eb0cf},
 		{"vault delete", makeProgram9f45943e},
@@ -1273,21 +1299,24 @@ var compiled = Tables{
 		{"wacli send", makeProgram73ccb579},
 		{"wait", makeProgrambeeb1939},
 		{"watch", makeProgram9ba41295},
+		{"watchexec", makeProgram002ff164},
 		{"wbadmin delete", makeProgram0bd60859},
 		{"wc", makeProgramec99a2f9},
-		{"wget", makeProgram6508978b},
+		{"wget", makeProgram18944355},
 		{"whatis", makeProgrambeeb1939},
 		{"which", makeProgram97477164},
 		{"who", makeProgrambeeb1939},
 		{"whoami", makeProgrambeeb1939},
 		{"whois", makePrograma92dc5ff},
 		{"wipe", makeProgram6e16503e},
-		{"wipefs", makeProgramaeacf92f},
+		{"wipefs", makeProgramcfaf98f1},
 		{"wormhole send", makeProgram704d7483},
 		{"wrangler", makeProgram4ca16382},
 		{"wrangler d1 execute", makeProgramf24f459f},
+		{"wsl", makeProgram3e746fea},
 		{"xargs", makeProgram9b7d07b7},
 		{"xattr", makeProgramd1df65d4},
+		{"xcrun", makeProgram3e746fea},
 		{"xh", makeProgram81e5504a},
 		{"xhs", makeProgram81e5504a},
 		{"xmrig", makePrograme9351563},
@@ -1323,7 +1352,7 @@ var compiled = Tables{
 		{"zoxide init", makeProgram2b662655},
 		{"zpool destroy", makePrograme9677db7},
 		{"zpool labelclear", makePrograme9677db7},
-		{"zsh", makeProgramad439f19},
+		{"zsh", makeProgram94d2b3d8},
 		{"zstd", makeProgramf9a2c8de},
 		{"zypper remove", makeProgramac43945e},
 	},
@@ -1473,12 +1502,12 @@ var compiled = Tables{
 	Languages: Table[Language]{
 		{"applescript", makeLanguage0b01a57c},
 		{"awk", makeLanguage3b0947aa},
-		{"javascript", makeLanguagebcf734ce},
+		{"javascript", makeLanguageb5fd47f5},
 		{"other", makeLanguageacfac3a3},
-		{"perl", makeLanguage92482695},
-		{"php", makeLanguage1dfcf290},
-		{"python", makeLanguage76e869aa},
-		{"ruby", makeLanguage38400838},
+		{"perl", makeLanguage2e4a8801},
+		{"php", makeLanguage1cab3913},
+		{"python", makeLanguaged64d9e06},
+		{"ruby", makeLanguage96eadcca},
 	},
 	Profiles: map[string]Profile{
 		"dev_balanced": {Text: i18n.Text{En: "As quiet, with no shell, no credentials, and nothing under /etc or ~/.ssh.", Ko: "quiet와 같되 셸, 자격 증명, /etc와 ~/.ssh 접근을 막습니다.", Source: "d7e475"}, NoShell: true, NoCredentials: true, GuardSinks: true, Paths: Access{Deny: []string{"/etc/**", "/private/etc/**", "~/.ssh/**"}}},
@@ -1559,6 +1588,10 @@ func makeProgramf0a0fbd1() Program {
 	return Program{Operands: "text read", Flags: map[string]string{"--files": "operands=list", "--pre": "script", "-A -B -C -m -d -g -t --include --exclude --exclude-dir --glob --type --max-count --context": "text", "-e --regexp": "text operands=read", "-f --file": "read operands=read", "-o --only-matching -c --count": "+rewrites"}, Grammar: "filter"}
 }
 
+func makeProgram5bc38b64() Program {
+	return Program{Operands: "line", Flags: map[string]string{"-w -g -h -H -l -x": "text"}, Tags: effect.Tags{"remote"}}
+}
+
 func makeProgramf38b3306() Program { return Program{Operands: "package"} }
 
 func makeProgramc66164ce() Program { return Program{Operands: "text", Tags: effect.Tags{"accounts"}} }
@@ -1567,6 +1600,10 @@ func makePrograme9351563() Program { return Program{Tags: effect.Tags{"intrusive
 
 func makeProgramdf85c969() Program {
 	return Program{Operands: "text", Tags: effect.Tags{"database-loss"}}
+}
+
+func makeProgram39874533() Program {
+	return Program{Operands: "text", Flags: map[string]string{"-a --args": "script", "-b --become": "+escalates", "-m -i -u -e -l": "text"}, Tags: effect.Tags{"remote"}}
 }
 
 func makePrograme02ef2bc() Program {
@@ -1584,6 +1621,8 @@ func makeProgramd95bd686() Program {
 }
 
 func makeProgram3e746fea() Program { return Program{Operands: "command"} }
+
+func makeProgram89de7cf8() Program { return Program{Tags: effect.Tags{"watches"}} }
 
 func makeProgram19cf350a() Program {
 	return Program{Operands: "text", Flags: map[string]string{"--dry-run": "+dry-run"}, Tags: effect.Tags{"cluster-loss"}}
@@ -1660,6 +1699,10 @@ func makeProgramafd3e24d() Program {
 }
 
 func makeProgram15f3ae74() Program { return Program{Operands: "text", Grammar: "basename"} }
+
+func makeProgram94d2b3d8() Program {
+	return Program{Operands: "code-file args", Flags: map[string]string{"--rcfile --init-file": "code-file", "-c --command": "operands=script,args", "-n": "operands=guess", "-o -O": "text", "-s": "operands=args"}, Tags: effect.Tags{"distinct"}, Stdin: "script", Language: "shell"}
+}
 
 func makeProgram53ce251a() Program { return Program{Operands: "read", Grammar: "cat"} }
 
@@ -1753,8 +1796,12 @@ func makeProgramb22d9eae() Program {
 	return Program{Operands: "text", Tags: effect.Tags{"persistence"}}
 }
 
-func makeProgram87a55881() Program {
-	return Program{Operands: "mode chmod", Flags: map[string]string{"--reference": "text operands=chmod", "-R --recursive": "+recursive", "-r -w -x -X -s -t": "operands=chmod"}}
+func makePrograma45f09e7() Program {
+	return Program{Operands: "mode chmod", Flags: map[string]string{"--reference": "text operands=chmod", "-R --recursive": "+recursive", "-r -w -x -X -s -t": "operands=chmod"}, Tags: effect.Tags{"distinct"}}
+}
+
+func makeProgram36d8ad3d() Program {
+	return Program{Operands: "text chmod", Flags: map[string]string{"--reference": "text operands=chmod", "-R --recursive": "+recursive"}, Tags: effect.Tags{"distinct"}}
 }
 
 func makeProgramd4bd1f5b() Program {
@@ -1783,6 +1830,10 @@ func makeProgramf24f459f() Program {
 
 func makeProgram153d19f5() Program { return Program{Operands: "read"} }
 
+func makePrograma703a29f() Program {
+	return Program{Operands: "script", Flags: map[string]string{"-p --prepare --setup --cleanup": "script", "-w -r -n -c -s -P -L --warmup --runs --names --export-json --export-markdown": "text"}}
+}
+
 func makePrograme4696395() Program {
 	return Program{Operands: "source... dest", Flags: map[string]string{"-S --suffix": "text", "-l --link": "+links", "-n --no-clobber": "+append", "-s --symbolic-link": "+links +symbolic", "-t --target-directory": "dest +into-folder operands=source"}}
 }
@@ -1791,8 +1842,8 @@ func makeProgrambdcbf0db() Program {
 	return Program{Operands: "read", Flags: map[string]string{"-l": "-persistence", "-u": "text"}, Tags: effect.Tags{"persistence"}}
 }
 
-func makeProgramfe75f0fa() Program {
-	return Program{Operands: "fetch", Flags: map[string]string{"--data-raw --form-string": "message +sends", "--head --netrc --compressed --fail --location": "", "--output-dir": "dir", "--unix-socket": "mount", "--url": "fetch", "-H --header -b --cookie -u --user -A --user-agent -e --referer --oauth2-bearer --url-query": "header", "-K --config --netrc-file": "read", "-O --remote-name --remote-name-all": "+saves", "-T --upload-file": "upload", "-X --request -m -w -r -C -E -U -y -Y -z --max-time --connect-timeout --retry --retry-delay --retry-max-time --write-out --range --cacert --capath --cert --key --resolve --connect-to --proto --max-redirs --limit-rate --interface --noproxy --mail-from --mail-rcpt --aws-sigv4": "text", "-d --data --data-ascii --data-binary --data-urlencode --json -F --form": "data", "-o --output -D --dump-header -c --cookie-jar --trace --trace-ascii": "write", "-x --proxy --socks5 --socks5-hostname": "host"}}
+func makeProgram82e2979f() Program {
+	return Program{Operands: "fetch", Flags: map[string]string{"--data-raw --form-string": "message +sends", "--head --netrc --compressed --fail --location": "", "--output-dir": "dir", "--unix-socket": "mount", "--url": "fetch", "-H --header -b --cookie -u --user -A --user-agent -e --referer --oauth2-bearer --url-query": "header", "-K --config --netrc-file": "read", "-O --remote-name --remote-name-all": "+saves", "-T --upload-file": "upload", "-X --request -m -w -r -C -E -U -y -Y -z --max-time --connect-timeout --retry --retry-delay --retry-max-time --write-out --range --cacert --capath --cert --key --resolve --connect-to --proto --max-redirs --limit-rate --interface --noproxy --mail-from --mail-rcpt --aws-sigv4": "text", "-d --data --data-ascii --data-binary --data-urlencode --json -F --form": "data", "-o --output -D --dump-header -c --cookie-jar --trace --trace-ascii": "write", "-x --proxy --socks5 --socks5-hostname": "host"}, Tags: effect.Tags{"distinct"}}
 }
 
 func makeProgram81e5504a() Program {
@@ -1807,7 +1858,7 @@ func makeProgram60bde40d() Program {
 	return Program{Operands: "text", Flags: map[string]string{"-I": "attached", "-d --date -r": "text", "-f --file": "read", "-s --set": "text +system-settings"}, Prints: "0?"}
 }
 
-func makeProgramea6731a1() Program { return Program{Grammar: "dd"} }
+func makeProgramd4f85298() Program { return Program{Tags: effect.Tags{"distinct"}, Grammar: "dd"} }
 
 func makeProgramc81791c0() Program {
 	return Program{Operands: "text", Words: map[string]string{"LSQuarantine GKAutoRearm globalstate": "+weakens", "LoginHook LogoutHook AutoLaunchedApplicationDictionary *LaunchAgents/* *LaunchDaemons/*": "+persistence"}}
@@ -1919,8 +1970,16 @@ func makeProgram4eedb291() Program {
 	return Program{Operands: "name list", Flags: map[string]string{"-e -S -o --extension --size --owner --changed-within --changed-before": "text +narrows", "-t -d -E -j --type --max-depth --exclude": "text", "-x -X --exec --exec-batch": "command"}, Grammar: "fd"}
 }
 
+func makeProgram1d51070b() Program {
+	return Program{Flags: map[string]string{"-a -and -d -depth -true -print -print0 -ls -xdev -mount -follow -noleaf -daystart -readable -writable -warn -nowarn -ignore_readdir_race -noignore_readdir_race": "", "-exec -execdir -ok -okdir": "command", "-fprint -fprint0 -fls -fprintf": "write", "-name -iname": "search +narrows", "-path -ipath -wholename -iwholename -regex -iregex -lname -ilname -mtime -atime -ctime -mmin -amin -cmin -newer -anewer -cnewer -newermt -size -user -group -uid -gid -perm -links -inum -samefile -used -fstype": "text +narrows", "-type -maxdepth -mindepth -printf -regextype": "text"}, Tags: effect.Tags{"distinct"}, Grammar: "find"}
+}
+
 func makeProgram16f04f71() Program {
 	return Program{Operands: "text command", Flags: map[string]string{"-c --command": "script", "-w -E --timeout": "text"}}
+}
+
+func makeProgram0f536572() Program {
+	return Program{Operands: "text", Flags: map[string]string{"-c -C --command": "script"}, Tags: effect.Tags{"remote"}}
 }
 
 func makeProgram5f35480c() Program {
@@ -1949,6 +2008,10 @@ func makeProgram86a204c9() Program {
 
 func makeProgram9d313035() Program { return Program{Operands: "text", Tags: effect.Tags{"cloud-loss"}} }
 
+func makeProgram879a4188() Program {
+	return Program{Operands: "text", Flags: map[string]string{"--admin": "+weakens"}}
+}
+
 func makePrograma9510a0a() Program {
 	return Program{Flags: map[string]string{"--public": "+publishes"}}
 }
@@ -1971,6 +2034,10 @@ func makeProgram1f7f4c04() Program {
 
 func makeProgramada270a4() Program {
 	return Program{Operands: "read", Flags: map[string]string{"--check --stat": "+dry-run"}, Stdin: "patch"}
+}
+
+func makeProgramcc2110b6() Program {
+	return Program{Operands: "text", Flags: map[string]string{"-o": "write"}}
 }
 
 func makeProgramd03a3946() Program {
@@ -2117,6 +2184,10 @@ func makeProgram8b339ae3() Program {
 	return Program{Operands: "read", Flags: map[string]string{"-f -t": "text", "-o --output": "write"}, Grammar: "cat"}
 }
 
+func makeProgrambb40da0d() Program {
+	return Program{Operands: "text", Words: map[string]string{"down": "+system-settings"}}
+}
+
 func makeProgram4c04f91d() Program {
 	return Program{Operands: "source... dest", Flags: map[string]string{"-d --directory": "operands=create", "-m --mode": "mode", "-o -g --owner --group": "text", "-t --target-directory": "dest +into-folder operands=source"}}
 }
@@ -2159,6 +2230,10 @@ func makeProgram32accc55() Program {
 	return Program{Flags: map[string]string{"--raw": "+reveals-secret +credential"}}
 }
 
+func makeProgramdef88fcf() Program {
+	return Program{Operands: "source dest", Tags: effect.Tags{"remote-paths"}}
+}
+
 func makeProgram1c240b2f() Program { return Program{Tags: effect.Tags{"accounts"}} }
 
 func makeProgramb44f54fc() Program {
@@ -2195,6 +2270,10 @@ func makeProgram142589c5() Program {
 	return Program{Operands: "recipient", Flags: map[string]string{"-a -A --attach": "upload", "-c -b": "recipient", "-r -f -F": "text", "-s": "message", "-t": "+sends"}}
 }
 
+func makeProgram824b4c06() Program {
+	return Program{Operands: "text", Flags: map[string]string{"-P --pager": "script"}}
+}
+
 func makePrograma05fabf5() Program {
 	return Program{Operands: "text", Flags: map[string]string{"-e --execute": "sql", "-h -u -P -D": "text", "-p": "attached"}, Stdin: "sql"}
 }
@@ -2221,17 +2300,35 @@ func makeProgram2c9cecf7() Program {
 	return Program{Operands: "list", Flags: map[string]string{"-B -R -M --bind --rbind --move -o=bind": "operands=list,write", "-t -o --types --options": "text"}, Words: map[string]string{"/dev/* /": "+system-settings"}}
 }
 
+func makeProgramd63c0d40() Program {
+	return Program{Operands: "text", Flags: map[string]string{"-e --execute": "sql", "-h -u -P -D": "text", "-p": "attached"}, Tags: effect.Tags{"distinct"}, Stdin: "sql"}
+}
+
+func makeProgramb33e9065() Program {
+	return Program{Operands: "host text", Flags: map[string]string{"-U --unixsock": "operands=mount -sends-stdin -socket", "-e -c --exec --sh-exec --lua-exec": "script", "-l --listen": "+listens", "-p -w -q -i -s -x -X --source-port --wait": "text", "-z --recv-only": "-sends-stdin"}, Tags: effect.Tags{"socket", "sends-stdin", "distinct"}, Grammar: "netcat"}
+}
+
 func makeProgram48536ee1() Program {
 	return Program{Operands: "host text", Flags: map[string]string{"-U --unixsock": "operands=mount -sends-stdin -socket", "-e -c --exec --sh-exec --lua-exec": "script", "-l --listen": "+listens", "-p -w -q -i -s -x -X --source-port --wait": "text", "-z --recv-only": "-sends-stdin"}, Tags: effect.Tags{"socket", "sends-stdin"}, Grammar: "netcat"}
+}
+
+func makeProgram7ae4a2cb() Program {
+	return Program{Operands: "text", Flags: map[string]string{"-c --command": "command"}}
 }
 
 func makeProgram11cbd550() Program {
 	return Program{Operands: "text", Flags: map[string]string{"--run --command": "script"}}
 }
 
+func makeProgramd9ede67a() Program {
+	return Program{Operands: "code-file args", Flags: map[string]string{"--env-file": "read", "-c --check --test": "operands=guess", "-e -p -pe --eval --print": "code operands=args", "-r --require --import --loader --input-type": "text"}, Tags: effect.Tags{"distinct"}, Stdin: "code", Language: "javascript"}
+}
+
 func makeProgram937f676f() Program {
 	return Program{Operands: "code-file args", Flags: map[string]string{"--env-file": "read", "-c --check --test": "operands=guess", "-e -p -pe --eval --print": "code operands=args", "-r --require --import --loader --input-type": "text"}, Stdin: "code", Language: "javascript"}
 }
+
+func makeProgram002ff164() Program { return Program{Flags: map[string]string{"-x --exec": "script"}} }
 
 func makeProgram4c7b4521() Program {
 	return Program{Flags: map[string]string{"--prefix --cwd": "dir", "-w --workspace --filter": "text"}, Grammar: "package-scripts"}
@@ -2321,8 +2418,8 @@ func makeProgram63d1dd7b() Program {
 	return Program{Operands: "package", Flags: map[string]string{"-e --editable -i --index-url --extra-index-url -f --find-links --index": "package", "-r -c --requirement --constraint": "read", "-t --target --python": "text"}}
 }
 
-func makeProgram96ead82a() Program {
-	return Program{Operands: "code-file args", Flags: map[string]string{"-M -m -I -F -C -x": "attached", "-e -E": "code operands=read", "-i": "attached +in-place"}, Stdin: "code", Language: "perl"}
+func makeProgram37487b92() Program {
+	return Program{Operands: "code-file args", Flags: map[string]string{"-M -m -I -F -C -x": "attached", "-e -E": "code operands=read", "-i": "attached +in-place"}, Tags: effect.Tags{"distinct"}, Stdin: "code", Language: "perl"}
 }
 
 func makeProgram78d384a0() Program {
@@ -2357,6 +2454,14 @@ func makeProgram750651a8() Program {
 	return Program{Operands: "text", Words: map[string]string{"e eww ew axe auxe auxeww auxwwe axeww": "+reveals-secret"}}
 }
 
+func makeProgram75ed31c8() Program {
+	return Program{Operands: "text", Flags: map[string]string{"-c --command": "sql", "-f --file": "sql-file", "-h -p -U -d -v": "text", "-o --output": "write"}, Tags: effect.Tags{"distinct"}, Stdin: "sql"}
+}
+
+func makeProgram027c38be() Program {
+	return Program{Operands: "code-file args", Flags: map[string]string{"-W -X": "text", "-c": "code operands=args", "-m": "command"}, Words: map[string]string{"flush reset_db": "+database-loss"}, Tags: effect.Tags{"distinct"}, Stdin: "code", Language: "python"}
+}
+
 func makeProgram2baed594() Program {
 	return Program{Operands: "source... dest", Flags: map[string]string{"-n --dry-run": "+dry-run"}, Tags: effect.Tags{"remote-paths", "mirrors"}}
 }
@@ -2375,12 +2480,16 @@ func makeProgram23c6711f() Program { return Program{Operands: "text guess"} }
 
 func makePrograme761c1e0() Program { return Program{Operands: "read", Tags: effect.Tags{"decoded"}} }
 
+func makeProgram0fc38c69() Program {
+	return Program{Operands: "delete", Flags: map[string]string{"--no-preserve-root": "+recursive", "-r -R --recursive": "+recursive"}, Tags: effect.Tags{"distinct"}}
+}
+
 func makeProgram14fc352b() Program {
 	return Program{Operands: "source... dest", Flags: map[string]string{"--backup": "", "--del --delete --delete-before --delete-during --delete-after --delete-delay --delete-excluded": "+mirrors", "--remove-source-files": "+moved", "-e --rsh --rsync-path": "script", "-f -T -B --exclude --include --filter --exclude-from --include-from --files-from --port --bwlimit --timeout --chmod --chown --link-dest --compare-dest --backup-dir --suffix --max-size --min-size --log-file --password-file --out-format": "text", "-n --dry-run --list-only": "+dry-run"}, Tags: effect.Tags{"remote-paths"}}
 }
 
-func makeProgram5250b675() Program {
-	return Program{Operands: "code-file args", Flags: map[string]string{"-C": "dir", "-e": "code operands=read", "-i": "attached +in-place", "-r -I": "text"}, Stdin: "code", Language: "ruby"}
+func makeProgrambae08f10() Program {
+	return Program{Operands: "code-file args", Flags: map[string]string{"-C": "dir", "-e": "code operands=read", "-i": "attached +in-place", "-r -I": "text"}, Tags: effect.Tags{"distinct"}, Stdin: "code", Language: "ruby"}
 }
 
 func makeProgram98e14a8c() Program {
@@ -2407,8 +2516,8 @@ func makeProgram2bd1713b() Program {
 	return Program{Operands: "chmod", Flags: map[string]string{"-R --recursive": "+recursive", "-m -x --modify --remove --set": "text"}}
 }
 
-func makeProgram6e16503e() Program {
-	return Program{Operands: "write", Flags: map[string]string{"-n -s --iterations --size --random-source": "text"}, Tags: effect.Tags{"exists", "shreds"}}
+func makeProgram45c0cf91() Program {
+	return Program{Operands: "write", Flags: map[string]string{"-n -s --iterations --size --random-source": "text"}, Tags: effect.Tags{"exists", "shreds", "distinct"}}
 }
 
 func makeProgram67aaffc9() Program {
@@ -2421,6 +2530,10 @@ func makeProgram2ea55b46() Program {
 
 func makeProgramf094d34e() Program {
 	return Program{Flags: map[string]string{"-d --decrypt": "+reveals-secret"}}
+}
+
+func makeProgram54872043() Program {
+	return Program{Operands: "read", Flags: map[string]string{"--filter": "script", "-a -b -C -l -n": "text"}}
 }
 
 func makeProgram6d67a53c() Program {
@@ -2439,8 +2552,8 @@ func makeProgram95391e21() Program {
 	return Program{Operands: "command", Flags: map[string]string{"-f": "read", "-p -P -d": "text"}}
 }
 
-func makeProgram96b95cb5() Program {
-	return Program{Operands: "command", Flags: map[string]string{"-D --chdir": "dir", "-e --edit": "operands=edit", "-l --list": "operands=text", "-s -i --shell --login": "operands=line", "-u -g -h -p -C -r -t -T -U --user --group --host --prompt": "text"}, Tags: effect.Tags{"elevated", "escalates"}, Stdin: "script", Language: "shell"}
+func makeProgram218eea96() Program {
+	return Program{Operands: "command", Flags: map[string]string{"-D --chdir": "dir", "-e --edit": "operands=edit", "-l --list": "operands=text", "-s -i --shell --login": "operands=line", "-u -g -h -p -C -r -t -T -U --user --group --host --prompt": "text"}, Tags: effect.Tags{"distinct", "elevated", "escalates"}, Stdin: "script", Language: "shell"}
 }
 
 func makeProgram3441f5d0() Program { return Program{Operands: "edit", Tags: effect.Tags{"escalates"}} }
@@ -2491,14 +2604,18 @@ func makeProgram9ba41295() Program {
 	return Program{Operands: "line", Flags: map[string]string{"-n --interval": "text"}}
 }
 
-func makeProgram6508978b() Program {
-	return Program{Operands: "fetch", Flags: map[string]string{"--header -U --user-agent --user --password --referer": "header", "--post-data --body-data": "message +sends", "--post-file --body-file": "upload", "--spider": "-saves", "-O --output-document": "write -saves", "-P --directory-prefix": "dir", "-i --input-file --load-cookies": "read", "-nc -nd -np -nv -nH": "", "-o -a --output-file --append-output --save-cookies": "write", "-t -T -w -l -A -R -e -D -X -I -Q --tries --timeout --method --level --accept --reject": "text"}, Tags: effect.Tags{"saves"}}
+func makeProgram18944355() Program {
+	return Program{Operands: "fetch", Flags: map[string]string{"--header -U --user-agent --user --password --referer": "header", "--post-data --body-data": "message +sends", "--post-file --body-file": "upload", "--spider": "-saves", "-O --output-document": "write -saves", "-P --directory-prefix": "dir", "-i --input-file --load-cookies": "read", "-nc -nd -np -nv -nH": "", "-o -a --output-file --append-output --save-cookies": "write", "-t -T -w -l -A -R -e -D -X -I -Q --tries --timeout --method --level --accept --reject": "text"}, Tags: effect.Tags{"saves", "distinct"}}
 }
 
 func makeProgram97477164() Program { return Program{Operands: "text", Grammar: "which"} }
 
-func makeProgramaeacf92f() Program {
-	return Program{Operands: "list", Flags: map[string]string{"-a --all": "operands=write", "-n --no-act": "+dry-run", "-o --offset": "text operands=write", "-t --types": "text"}}
+func makeProgram6e16503e() Program {
+	return Program{Operands: "write", Flags: map[string]string{"-n -s --iterations --size --random-source": "text"}, Tags: effect.Tags{"exists", "shreds"}}
+}
+
+func makeProgramcfaf98f1() Program {
+	return Program{Operands: "list", Flags: map[string]string{"-a --all": "operands=write", "-n --no-act": "+dry-run", "-o --offset": "text operands=write", "-t --types": "text"}, Tags: effect.Tags{"distinct"}}
 }
 
 func makeProgramd1df65d4() Program {
@@ -2681,26 +2798,26 @@ func makeLanguage3b0947aa() Language {
 	return Language{Comment: "#", Calls: map[string]string{"ENVIRON": "getenv", "system": "script"}}
 }
 
-func makeLanguagebcf734ce() Language {
-	return Language{Comment: "//", Calls: map[string]string{".appendFileSync .appendFile": "append", ".chmodSync": "chmod", ".copyFileSync .cpSync": "operands=source,dest,text", ".query": "sql", ".readFileSync .readFile .createReadStream Deno.readTextFile Bun.file": "read", ".removeSync rimraf rimraf.sync": "delete +recursive", ".renameSync fs.rename": "operands=source,dest,text +moved", ".rmSync .rmdirSync .unlinkSync fs.rm fs.rmdir fs.unlink promises.rm promises.unlink Deno.remove Deno.removeSync": "delete", ".writeFileSync .writeFile .createWriteStream .truncateSync Bun.write": "write", "atob": "+decoded", "axios.post axios.put": "fetch +sends", "child_process.exec cp.exec exec .execSync .execFile .execFileSync .spawn .spawnSync": "script", "eval Function vm.runInThisContext vm.runInNewContext": "code", "fetch http.get https.get http.request https.request axios.get": "fetch", "net.connect net.createConnection net.Socket": "host +socket", "path.join path.resolve": "join", "process.env": "getenv"}}
+func makeLanguageb5fd47f5() Language {
+	return Language{Comment: "//", Calls: map[string]string{".appendFileSync .appendFile": "append", ".chmodSync": "chmod", ".copyFileSync .cpSync": "operands=source,dest,text", ".query": "sql", ".readFileSync .readFile .createReadStream Deno.readTextFile Bun.file": "read", ".removeSync rimraf rimraf.sync": "delete +recursive", ".renameSync fs.rename": "operands=source,dest,text +moved", ".rmSync .rmdirSync .unlinkSync fs.rm fs.rmdir fs.unlink promises.rm promises.unlink rm unlink Deno.remove Deno.removeSync": "delete", ".writeFileSync .writeFile .createWriteStream .truncateSync Bun.write": "write", "atob": "+decoded", "axios.post axios.put": "fetch +sends", "child_process.exec cp.exec exec .execSync .execFile .execFileSync .spawn .spawnSync": "script", "eval Function vm.runInThisContext vm.runInNewContext": "code", "fetch http.get https.get http.request https.request axios.get": "fetch", "net.connect net.createConnection net.Socket": "host +socket", "path.join path.resolve": "join", "process.env": "getenv"}}
 }
 
 func makeLanguageacfac3a3() Language {
 	return Language{Comment: "#", Calls: map[string]string{"os.execute io.popen system": "script", "os.remove unlink file.remove rm": "delete", "socket.tcp": "host +socket"}}
 }
 
-func makeLanguage92482695() Language {
-	return Language{Comment: "#", Backticks: true, BareCalls: true, Calls: map[string]string{"$ENV": "getenv", ".decode_base64 pack": "+decoded", ".rmtree .remove_tree": "delete +recursive", "eval": "code", "fork": "+forks", "get getprint Simple.get": "fetch", "open": "open", "socket Socket.INET INET.new": "host +socket", "system exec": "script", "unlink": "delete"}}
+func makeLanguage2e4a8801() Language {
+	return Language{Comment: "#", Backticks: true, BareCalls: true, Calls: map[string]string{"$ENV": "getenv", ".decode_base64 pack": "+decoded", ".rmtree .remove_tree": "delete +recursive", "ENV": "+whole-environment", "eval": "code", "fork": "+forks", "get getprint Simple.get": "fetch", "glob": "join", "open": "open", "socket Socket.INET INET.new": "host +socket", "system exec": "script", "unlink": "delete"}}
 }
 
-func makeLanguage1dfcf290() Language {
-	return Language{Comment: "//", Backticks: true, Calls: map[string]string{"base64_decode": "+decoded", "eval": "code", "file_get_contents readfile": "read", "file_put_contents": "write", "fopen": "open", "fsockopen stream_socket_client": "host +socket", "getenv": "getenv", "system exec shell_exec passthru popen proc_open": "script", "unlink": "delete"}}
+func makeLanguage1cab3913() Language {
+	return Language{Comment: "//", Backticks: true, Calls: map[string]string{"base64_decode": "+decoded", "eval": "code", "file_get_contents readfile": "read", "file_put_contents": "write", "fopen": "open", "fsockopen stream_socket_client": "host +socket", "getenv $_ENV": "getenv", "system exec shell_exec passthru popen proc_open": "script", "unlink": "delete"}}
 }
 
-func makeLanguage76e869aa() Language {
-	return Language{Comment: "#", Calls: map[string]string{".b64decode .b32decode .b85decode .unhexlify bytes.fromhex codecs.decode zlib.decompress marshal.loads": "+decoded", ".execute .executescript": "sql", ".read_text .read_bytes": "read +on-receiver", ".unlink": "delete +on-receiver", ".urlretrieve": "operands=fetch,write", ".write_text .write_bytes": "write +on-receiver", "exec eval": "code", "open io.open codecs.open": "open", "os.chmod os.chown": "chmod", "os.environ os.getenv environ.get": "getenv", "os.fork": "+forks", "os.remove os.unlink": "delete", "os.setuid os.seteuid": "+escalates", "os.system os.popen os.execl os.execlp os.execv os.execvp os.spawnl pty.spawn subprocess.run subprocess.call subprocess.check_call subprocess.check_output subprocess.Popen subprocess.getoutput subprocess.getstatusoutput": "script", "os.truncate": "write", "path.join path.expanduser path.abspath Path pathlib.Path str": "join", "requests.get httpx.get .urlopen request.Request client.HTTPConnection client.HTTPSConnection": "fetch", "requests.post requests.put requests.patch httpx.post httpx.put": "fetch +sends", "shutil.copy shutil.copy2 shutil.copyfile shutil.copytree": "operands=source,dest,text", "shutil.move os.rename os.replace": "operands=source,dest,text +moved", "shutil.rmtree": "delete +recursive", "smtplib.SMTP smtplib.SMTP_SSL ftplib.FTP": "host +sends", "socket.socket socket.create_connection": "host +socket", "sys.stdin stdin.read input": "+stdin"}}
+func makeLanguaged64d9e06() Language {
+	return Language{Comment: "#", Calls: map[string]string{".b64decode .b32decode .b85decode .unhexlify bytes.fromhex codecs.decode zlib.decompress marshal.loads": "+decoded", ".dotenv_values": "read", ".execute .executescript": "sql", ".expanduser .resolve .absolute .joinpath": "join +on-receiver", ".open": "open +on-receiver", ".read_text .read_bytes": "read +on-receiver", ".unlink": "delete +on-receiver", ".urlretrieve": "operands=fetch,write", ".write_text .write_bytes": "write +on-receiver", "environ.items environ.values": "+whole-environment", "exec eval": "code", "open io.open codecs.open": "open", "os.chmod os.chown": "chmod", "os.environ os.getenv environ.get environ.pop": "getenv", "os.fork": "+forks", "os.remove os.unlink": "delete", "os.setuid os.seteuid": "+escalates", "os.system os.popen os.execl os.execlp os.execv os.execvp os.spawnl pty.spawn subprocess.run subprocess.call subprocess.check_call subprocess.check_output subprocess.Popen subprocess.getoutput subprocess.getstatusoutput .create_subprocess_shell .create_subprocess_exec system": "script", "os.truncate": "write", "path.join path.expanduser path.abspath Path pathlib.Path str glob.glob glob.iglob os.walk": "join", "requests.get httpx.get .urlopen request.Request client.HTTPConnection client.HTTPSConnection": "fetch", "requests.post requests.put requests.patch requests.delete httpx.post httpx.put httpx.patch httpx.delete": "fetch +sends", "shutil.copy shutil.copy2 shutil.copyfile shutil.copytree": "operands=source,dest,text", "shutil.move os.rename os.replace": "operands=source,dest,text +moved", "shutil.rmtree": "delete +recursive", "smtplib.SMTP smtplib.SMTP_SSL ftplib.FTP": "host +sends", "socket.socket socket.create_connection": "host +socket", "sys.stdin stdin.read input": "+stdin"}}
 }
 
-func makeLanguage38400838() Language {
-	return Language{Comment: "#", Backticks: true, BareCalls: true, Calls: map[string]string{"Base64.decode64": "+decoded", "ENV": "getenv", "File.delete File.unlink FileUtils.rm FileUtils.rm_f": "delete", "File.join File.expand_path URI": "join", "File.open open": "open", "File.read File.readlines File.binread IO.read": "read", "File.write IO.write": "write", "FileUtils.rm_rf FileUtils.rm_r FileUtils.remove_dir FileUtils.rmtree FileUtils.remove_entry": "delete +recursive", "HTTP.get URI.open": "fetch", "HTTP.post HTTP.post_form": "fetch +sends", "TCPSocket.new TCPSocket.open": "host +socket", "eval": "code", "fork": "+forks", "system exec spawn Kernel.system Kernel.exec IO.popen Open3.capture2 Open3.capture3 Open3.popen3": "script"}}
+func makeLanguage96eadcca() Language {
+	return Language{Comment: "#", Backticks: true, BareCalls: true, Calls: map[string]string{"Base64.decode64": "+decoded", "ENV ENV.fetch": "getenv", "ENV.to_h ENV.to_a ENV.inspect ENV.each ENV.values": "+whole-environment", "File.delete File.unlink FileUtils.rm FileUtils.rm_f": "delete", "File.join File.expand_path URI": "join", "File.open open": "open", "File.read File.readlines File.binread IO.read": "read", "File.write IO.write": "write", "FileUtils.rm_rf FileUtils.rm_r FileUtils.remove_dir FileUtils.rmtree FileUtils.remove_entry": "delete +recursive", "HTTP.get URI.open": "fetch", "HTTP.post HTTP.post_form": "fetch +sends", "TCPSocket.new TCPSocket.open": "host +socket", "eval": "code", "fork": "+forks", "system exec spawn Kernel.system Kernel.exec IO.popen Open3.capture2 Open3.capture3 Open3.popen3": "script"}}
 }

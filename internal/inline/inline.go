@@ -36,6 +36,7 @@ type scanner struct {
 	names   map[string][]effect.Value
 	aliases map[string]string
 	options []effect.Value // of the call being read
+	module  token          // the last require("…"), and where it ended
 }
 
 // Scan hands each listed call to perform, which returns the call's result.
@@ -76,7 +77,7 @@ func (s *scanner) items(stops string) []effect.Value {
 			s.advance()
 			continue
 		}
-		if s.token.kind == name && s.imports() {
+		if s.token.kind == name && s.declaration() {
 			continue
 		}
 		after := s.peek()
@@ -93,56 +94,12 @@ func (s *scanner) items(stops string) []effect.Value {
 		s.options = append(s.options, value...)
 		if key.kind == name && after.text == "=" {
 			s.names[key.text] = value
+			if s.module.end == s.last {
+				s.aliases[key.text] = s.module.text
+			}
 		}
 	}
 	return values
-}
-
-// imports reads Python's import statements and skips declaring keywords.
-func (s *scanner) imports() bool {
-	switch s.token.text {
-	case "const", "let", "var", "my", "with", "await", "return", "new":
-		s.advance()
-		return true
-	case "def", "function", "sub":
-		if s.advance(); s.token.kind == name {
-			s.advance()
-		}
-		return true
-	case "from", "import":
-		if s.peek().kind != name {
-			return false
-		}
-	default:
-		return false
-	}
-	module := ""
-	if s.token.text == "from" {
-		s.advance()
-		module = s.dotted() + "."
-	}
-	for s.token.text == "import" || s.is(",") {
-		if s.advance(); s.token.kind != name {
-			break
-		}
-		imported := s.dotted()
-		local := imported
-		if s.token.text == "as" {
-			s.advance()
-			local = s.token.text
-			s.advance()
-		}
-		s.aliases[local] = module + imported
-	}
-	return true
-}
-
-func (s *scanner) dotted() string {
-	start := s.token.start
-	for s.advance(); s.is(".") && s.peek().kind == name; s.advance() {
-		s.advance()
-	}
-	return s.code[start:max(start, s.last)]
 }
 
 // expression reads one expression. A lone list keeps its elements; anything
@@ -248,6 +205,9 @@ func (s *scanner) term() []effect.Value {
 		if full, ok := s.aliases[chain]; ok {
 			chain = full
 		}
+		if strings.HasSuffix(s.code[:start], "/.") { // a method of a regular expression
+			chain = "." + t.text
+		}
 		if !s.t.Spend(s.site, len(value)) {
 			value = nil
 		}
@@ -264,7 +224,7 @@ func (s *scanner) chained(chain string, value []effect.Value, start int) []effec
 	for {
 		action, listed := s.lookup(chain)
 		switch next := s.peek(); {
-		case s.is(".") && next.kind == name && next.start == s.token.end && next.text[0] != '$' && (action.Role != rules.RoleGetenv || strings.HasSuffix(chain, "environ")):
+		case s.is(".") && next.kind == name && next.start == s.token.end && next.text[0] != '$' && (action.Role != rules.RoleGetenv || s.lists(chain+"."+next.text)):
 			s.advance()
 			chain = chain[max(0, len(chain)-128):] + "." + s.token.text
 			s.advance()
@@ -299,89 +259,6 @@ func (s *scanner) chained(chain string, value []effect.Value, start int) []effec
 			return value
 		}
 	}
-}
-
-// invoke returns the chain and value after a call.
-func (s *scanner) invoke(chain string, receiver, args, options []effect.Value, start int) (string, []effect.Value) {
-	method := chain[strings.LastIndexByte(chain, '.')+1:]
-	if action, listed := s.lookup(chain); listed {
-		// Path("a").unlink() acts on what it is called on.
-		if _, exact := s.calls[chain]; !exact && action.Tags.Has("on-receiver") {
-			args = append(s.flatList(receiver), args...)
-		}
-		return "", s.call(chain, action, args, options, start)
-	}
-	if assumed, ok := s.t.Assumed(chain); ok {
-		return "", []effect.Value{assumed}
-	}
-	switch method {
-	case "require", "__import__", "import_module", "import":
-		return strings.TrimPrefix(s.flat(args).Text, "node:"), nil
-	case "format":
-		return "", []effect.Value{s.format(s.flat(receiver), "{}", append(args, options...))}
-	case "split":
-		return "", s.flatList(receiver)
-	}
-	return "", s.unknown(receiver, args, options)
-}
-
-func (s *scanner) flatList(values []effect.Value) []effect.Value {
-	if len(values) == 0 {
-		return []effect.Value{effect.Unknown()}
-	}
-	return []effect.Value{s.flat(values)}
-}
-
-// environment reads ENV["X"], $ENV{X} and process.env.X, or the whole table
-// where it is an argument by itself.
-func (s *scanner) environment(chain string, action rules.Action, start int) []effect.Value {
-	key, before := effect.Literal("*"), strings.TrimRight(s.code[:start], " ")
-	switch {
-	case s.is("[{."):
-		bracket := !s.is(".")
-		s.advance()
-		key = effect.Literal(s.token.text)
-		if s.advance(); bracket && s.is("]}") {
-			s.advance()
-		}
-		if s.is("=") && s.peek().text != "=" {
-			return s.unknown()
-		}
-	case s.is(")") && loopsOver(before):
-	case !s.is("),") || !strings.HasSuffix(before, "("):
-		return s.unknown()
-	}
-	return s.call(chain, action, []effect.Value{key}, nil, start)
-}
-
-// loopsOver reports whether code ends as "for (name in" does.
-func loopsOver(code string) bool {
-	words := strings.Fields(strings.NewReplacer("(", " ", "{", " ", ";", " ").Replace(code[max(0, len(code)-64):]))
-	n := len(words)
-	return n >= 3 && words[n-1] == "in" && (words[n-3] == "for" || n > 3 && words[n-4] == "for")
-}
-
-func (s *scanner) call(chain string, action rules.Action, args, options []effect.Value, start int) []effect.Value {
-	if !s.t.Spend(s.site, 16*len(args)+(s.last-start)/8) {
-		return s.unknown(args)
-	}
-	return []effect.Value{s.perform(Call{chain, action, args, options, s.code[start:max(start, s.last)]})}
-}
-
-// lookup finds a chain in the table: "a.b" matches its last parts, ".b" any
-// function or method b, and "b" only the plain name.
-func (s *scanner) lookup(chain string) (rules.Action, bool) {
-	if action, ok := s.calls[chain]; ok || chain == "" {
-		return action, ok
-	}
-	last := strings.LastIndexByte(chain, '.')
-	if last > 0 {
-		if action, ok := s.calls[chain[strings.LastIndexByte(chain[:last], '.')+1:]]; ok {
-			return action, true
-		}
-	}
-	action, ok := s.calls["."+chain[last+1:]]
-	return action, ok
 }
 
 // interpolate fills in a string's {name}, #{name} and ${name}.

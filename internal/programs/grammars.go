@@ -77,9 +77,6 @@ func tar(c *Call) effect.Value {
 			u.Role, u.Value = rules.RoleScript, u.Value.WithText(command)
 		}
 	}
-	if c.Tags.Has(tagExtracts) {
-		c.use(rules.RoleCreate, effect.Literal("./"+effect.Hole))
-	}
 	return c.Perform()
 }
 

@@ -62,6 +62,9 @@ func (s *snippet) call(found inline.Call) effect.Value {
 	if strings.Contains(found.Source, "recursive") {
 		c.Tags = c.Tags.With(effect.Recursive)
 	}
+	if len(args) == 0 && len(found.Options) == 1 || role == rules.RoleOpen {
+		args = slices.Concat(args, found.Options)
+	}
 	if len(args) == 0 {
 		args = []effect.Value{effect.Unknown(all.From...)}
 	}
@@ -75,6 +78,12 @@ func (s *snippet) call(found inline.Call) effect.Value {
 	case role == "":
 		if c.Tags.Has(effect.Stdin) {
 			return s.Stdin
+		}
+		if c.Tags.Has(effect.Whole) {
+			if s.whole {
+				return effect.Unknown()
+			}
+			return s.Trace.Getenv(c.Site, "*")
 		}
 	case role == rules.RoleJoin:
 		return joinPath(args)
@@ -146,16 +155,20 @@ func (s *snippet) command(c *Call, args []effect.Value) {
 	s.commands = append(s.commands, *c)
 }
 
-// open reads open(path, mode) and Perl's open(handle, mode, path) and open(handle, ">path").
+// open reads open(path, mode) and Perl's open(handle, mode, path) and open(handle, ">path"), whose path may be a pipe.
 func (s *snippet) open(c *Call, args []effect.Value) {
 	if s.Trace.Rules.Languages.Get(s.Language).BareCalls && len(args) > 1 && args[0].Text == effect.Hole {
 		text := effect.Join(args[1:], "")
+		if command := strings.Trim(text.Text, "|- "); strings.HasPrefix(strings.TrimPrefix(text.Text, "-"), "|") || strings.HasSuffix(text.Text, "|") {
+			c.use(rules.RoleScript, text.WithText(command))
+			return
+		}
 		name := strings.TrimLeft(text.Text, "<>+ ")
 		mode := strings.NewReplacer(">>", "a", ">", "w").Replace(text.Text[:len(text.Text)-len(name)])
 		args = []effect.Value{text.WithText(name), effect.Literal(mode)}
 	}
 	role := rules.RoleRead
-	if len(args) > 1 && len(args[1].Text) <= 4 {
+	if len(args) > 1 && strings.Trim(args[1].Text, "rwxabt+") == "" {
 		if strings.ContainsAny(args[1].Text, "wx") {
 			role = rules.RoleWrite
 		} else if strings.ContainsAny(args[1].Text, "a+") {

@@ -214,8 +214,9 @@ func (c *Call) outputs(out effect.Value) {
 		}
 	}
 	if c.Tags.Has(tagExtracts) {
-		folders := append(c.values(rules.RoleCreate), effect.Literal("."))
-		t.Unpack(c.Site, strings.TrimSuffix(folders[0].Text, effect.Hole), out)
+		folder := append(c.values(rules.RoleCreate), effect.Literal("."))[0].Text
+		t.Write(c.Site, effect.Literal(folder+"/"+effect.Hole), effect.Value{}, effect.Append)
+		t.Unpack(c.Site, folder, out)
 	}
 	if sends {
 		c.send(out)

@@ -115,6 +115,7 @@ func Run(t *trace.Trace, sh Shell, at trace.Site, words []effect.Value, stdin ef
 		return special(&c)
 	}
 	c.parse()
+	c.guessCommand()
 	return c.Perform()
 }
 

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"slices"
+	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -174,7 +175,7 @@ func (s *Shell) expression(root syntax.Node) {
 		pending = pending[:len(pending)-1]
 		switch x := node.(type) {
 		case *syntax.Word:
-			s.word(x)
+			s.operand(s.word(x))
 		case *syntax.BinaryArithm:
 			pending = append(pending, x.X, x.Y)
 		case *syntax.BinaryTest:
@@ -188,6 +189,17 @@ func (s *Shell) expression(root syntax.Node) {
 		case *syntax.ParenTest:
 			s.nested(func() { s.expression(x.X) })
 		}
+	}
+}
+
+// operand notes a value such as a[$(cmd)], given directly or by a variable's
+// name: arithmetic runs the subscript, whatever quotes it stood in.
+func (s *Shell) operand(v effect.Value) {
+	if elements, set := s.lookup(v.Text); set && len(elements) > 0 {
+		v = elements[0]
+	}
+	if _, subscript, ok := strings.Cut(v.Text[:min(len(v.Text), maxEdited)], "["); ok && (strings.Contains(subscript, "$(") || strings.Contains(subscript, "`")) {
+		s.t.Add(s.site, effect.Opaque, v.Text, v.From)
 	}
 }
 
