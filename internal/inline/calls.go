@@ -68,6 +68,8 @@ func (s *scanner) environment(chain string, action rules.Action, start int) []ef
 		}
 		return s.unknown(values)
 	case s.is(")") && loopsOver(before), before == "" && s.token.kind == end:
+	case strings.HasSuffix(before, "= dict(") || strings.HasSuffix(before, "=dict(") || strings.HasSuffix(before, "copy("): // a copy for a child process
+		return s.unknown()
 	case !s.is("),") || !strings.HasSuffix(before, "("):
 		return s.unknown()
 	}

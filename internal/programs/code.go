@@ -81,8 +81,14 @@ func (c *Call) start(out effect.Value) effect.Value {
 	return result
 }
 
+// rereads pays for one more pass over the uses, so that a line with many scripts costs linear time.
+func (c *Call) rereads() bool { return len(c.Uses) < 16 || c.Trace.Spend(c.Site, 4*len(c.Uses)) }
+
 func (c *Call) script(script, stdin effect.Value) effect.Value {
 	at := c.inner()
+	if !c.rereads() {
+		return effect.Unknown(script.From...)
+	}
 	return Evaluate(c.Trace, at, script, func(text effect.Value) effect.Value {
 		return c.Shell.Script(at, text, c.values(rules.RoleArgs), stdin)
 	})
@@ -99,6 +105,9 @@ func (c *Call) code(code effect.Value, whole bool, stdin effect.Value) effect.Va
 func (c *Call) codeFile(name effect.Value) effect.Value {
 	if isStdin(name.Text) {
 		return c.code(c.Stdin, c.Stdin.File != "", effect.Value{})
+	}
+	if !c.rereads() {
+		return effect.Unknown()
 	}
 	// An interpreter given a listed program's entry point runs that program.
 	base, _, _ := strings.Cut(path.Base(name.Text), ".")

@@ -33,9 +33,10 @@ func (c *Call) copyTo(dest, out effect.Value) {
 	if c.isRemote(dest.Text) {
 		t.Connect(c.Site, effect.Send, out.WithText(dest.Text))
 	}
-	if dest.Text == "-" {
+	if dest.Text == "-" || c.copied && !t.Spend(c.Site, 256*len(c.Uses)) {
 		return
 	}
+	c.copied = true
 	isFolder := c.Tags.Has(tagIntoFolder) || strings.HasSuffix(dest.Text, "/") || len(c.values(rules.RoleSource)) > 1 || t.IsFolder(c.Site, dest.Text)
 	for i := range c.Uses {
 		u := &c.Uses[i]

@@ -53,7 +53,7 @@ func tar(c *Call) effect.Value {
 	if tape, ok := c.Shell.Getenv("TAPE"); ok && len(c.values(rules.RoleDest)) == 0 {
 		c.use(rules.RoleDest, tape)
 	}
-	creates := c.Tags.Has("creates")
+	creates, changesDir := c.Tags.Has("creates"), len(c.values(rules.RoleDir)) > 0
 	for i := range c.Uses {
 		switch u := &c.Uses[i]; {
 		case u.Role == rules.RoleDest && c.isRemote(u.Value.Text):
@@ -65,7 +65,7 @@ func tar(c *Call) effect.Value {
 			if u.Role = rules.RoleRead; creates {
 				u.Role = rules.RoleWrite
 			}
-			if u.Value.Text != "-" && len(c.values(rules.RoleDir)) > 0 {
+			if u.Value.Text != "-" && changesDir {
 				u.Value.Text = trace.Abs(c.Site.Dir, u.Value.Text)
 			}
 		case u.Role == rules.RoleRead && !creates:

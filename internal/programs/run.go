@@ -42,6 +42,7 @@ type Call struct {
 
 	syntax *rules.Syntax
 	args   []effect.Value
+	copied bool // a destination has been handled; real lines have one
 }
 
 // Tags in the program tables that change how a call is performed.

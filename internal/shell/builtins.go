@@ -112,7 +112,8 @@ func (s *Shell) cd(args []effect.Value) {
 		args = []effect.Value{s.tilde("~-")}
 	}
 	old, dir := effect.Literal(s.site.Dir), effect.Literal(s.abs(args[0].Text))
-	if len(dir.Text) > maxEdited {
+	// Every later path starts with this one, so an uncommonly long one is paid for.
+	if n := len(dir.Text); n > maxEdited || n > 256 && !s.t.Spend(s.site, 64*n) {
 		dir = effect.Unknown()
 	}
 	move := func() {

@@ -195,8 +195,10 @@ func (s *Shell) expression(root syntax.Node) {
 // operand notes a value such as a[$(cmd)], given directly or by a variable's
 // name: arithmetic runs the subscript, whatever quotes it stood in.
 func (s *Shell) operand(v effect.Value) {
-	if elements, set := s.lookup(v.Text); set && len(elements) > 0 {
-		v = elements[0]
+	if len(v.Text) < maxEdited && syntax.ValidName(v.Text) {
+		if elements, _ := s.lookup(v.Text); len(elements) > 0 {
+			v = elements[0]
+		}
 	}
 	if _, subscript, ok := strings.Cut(v.Text[:min(len(v.Text), maxEdited)], "["); ok && (strings.Contains(subscript, "$(") || strings.Contains(subscript, "`")) {
 		s.t.Add(s.site, effect.Opaque, v.Text, v.From)
