@@ -62,8 +62,9 @@ func (s *scanner) environment(chain string, action rules.Action, start int) []ef
 		}
 	case strings.HasSuffix(strings.TrimRight(before, "= "), "}") && strings.HasSuffix(before, "="): // const {A, B} = process.env
 		pattern := before[max(0, len(before)-256):]
+		pattern = pattern[strings.LastIndexByte(pattern, '{')+1:]
 		var values []effect.Value
-		for name := range strings.FieldsFuncSeq(pattern[strings.LastIndexByte(pattern, '{')+1:], func(r rune) bool { return r > 'z' || !isNameByte(byte(r)) }) {
+		for name := range strings.FieldsFuncSeq(pattern, func(r rune) bool { return strings.ContainsRune(",:=} \t\n", r) }) {
 			values = append(values, s.call(chain, action, []effect.Value{effect.Literal(name)}, nil, start)...)
 		}
 		return s.unknown(values)
