@@ -21,7 +21,8 @@ func packageScripts(c *Call) effect.Value {
 	c.parse()
 	operands := c.values(rules.RoleText, rules.RoleGuess, rules.RoleCommand, rules.RoleCodeFile, rules.RoleArgs)
 	outputs := []effect.Value{c.Perform()}
-	if c.syntax.Scripts == "" || c.Tags.HasAny("no-scripts", effect.DryRun) {
+	// Installing a named package does not run the project's own scripts.
+	if c.syntax.Scripts == "" || c.Tags.HasAny("no-scripts", effect.DryRun) || len(c.values(rules.RolePackage)) > 0 {
 		return outputs[0]
 	}
 	file, scripts := c.manifest()
