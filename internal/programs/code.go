@@ -154,7 +154,7 @@ func Evaluate(t *trace.Trace, at trace.Site, code effect.Value, walk func(effect
 		}
 		if _, running := t.Noted("running " + name); text != "" && !running {
 			t.Note("running "+name, effect.Value{})
-			t.Earn(len(text))
+			t.EarnFile(name, len(text))
 			outputs = append(outputs, walk(effect.Literal(text)))
 			t.Forget("running " + name)
 		}

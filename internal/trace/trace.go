@@ -120,6 +120,15 @@ func (t *Trace) Refused() bool { return t.overLimit }
 // time, so that one costly statement cannot hide those after it.
 func (t *Trace) Earn(size int) { t.budget += 8*size + 64 }
 
+// EarnFile is [Trace.Earn] for a file on disk. Each file earns once, or files
+// that run one another twice over would pay for their own doubling.
+func (t *Trace) EarnFile(name string, size int) {
+	if _, earned := t.Noted("earned " + name); !earned {
+		t.Note("earned "+name, effect.Value{})
+		t.Earn(size)
+	}
+}
+
 // Spend takes work from the budget. If there is too little it records an
 // opaque effect and reports false, and the caller skips that work.
 func (t *Trace) Spend(at Site, work int) bool {
