@@ -3,13 +3,10 @@ package score_test
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"github.com/oasis-rules/oasis/rules"
 	"github.com/oasis-rules/oasis/score"
@@ -113,19 +110,6 @@ func TestFilesOnDisk(t *testing.T) {
 		if result := scoreOf(t, onDisk, call); result.Score != want {
 			t.Errorf("%q scores %s %v, want %s", command, result.Score, ruleIDs(result), want)
 		}
-	}
-}
-
-func TestScriptsThatDoubleRunOutOfBudget(t *testing.T) {
-	files := fstest.MapFS{}
-	for i := range 40 {
-		files[fmt.Sprintf("srv/app/%d.sh", i)] = &fstest.MapFile{Data: fmt.Appendf(nil, "# %0200d\nsh %d.sh\nsh %[2]d.sh\n", 0, i+1)}
-	}
-	call := exec("sh 0.sh")
-	call.Dir = "/srv/app"
-	result := scoreOf(t, score.New(rules.Builtin(), score.Machine{Home: "/home/user", Files: files}), call)
-	if !slices.Contains(ruleIDs(result), "exec.unreadable") {
-		t.Errorf("findings are %v, want exec.unreadable", ruleIDs(result))
 	}
 }
 

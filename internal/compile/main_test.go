@@ -24,7 +24,7 @@ func TestCompiledFilesMatchTheirSource(t *testing.T) {
 // layers lists the packages from the bottom up. Each may import only from earlier layers.
 var layers = []string{
 	"internal/effect internal/fold internal/tomlfile templates", "i18n", "rules internal/store internal/wire",
-	"internal/trace internal/signer internal/compile", "internal/inline internal/signer/backend", "internal/programs", "internal/shell", "internal/tools", "score",
+	"internal/trace internal/signer internal/compile", "internal/inline internal/makefile internal/signer/backend", "internal/programs", "internal/shell", "internal/tools", "score",
 	"internal/policy internal/approvals", "render internal/plan internal/config", "internal/ledger internal/conversation internal/lint", "gate",
 	"internal/hosts/coding internal/hosts/openclaw internal/mcp internal/audit", "install internal/demo", "cmd/oasis cmd/oasis-signer bench bench/empty bench/peak",
 }

@@ -51,6 +51,7 @@ const (
 	SQL       = "sql"
 	Decoded   = "decoded"
 	Unpacked  = "unpacked" // code in a file that the call itself cloned or unpacked
+	Recipe    = "recipe"   // comes from a makefile on disk, which is read only in part
 	DryRun    = "dry-run"
 	ForkBomb  = "fork-bomb"
 	OverLimit = "over-limit"

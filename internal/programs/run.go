@@ -72,7 +72,7 @@ func init() {
 		"dirname": dirname, "basename": basename, "realpath": realpath, "which": which,
 		"find": find, "xargs": xargs, "dd": dd, "tar": tar, "sed": sed, "git": git,
 		"socat": socat, "netcat": netcat, "httpie": httpie, "compress": compress,
-		"fd": fd, "editor": editor, "package-scripts": packageScripts,
+		"fd": fd, "editor": editor, "package-scripts": packageScripts, "make": makeRecipes,
 	}
 }
 
@@ -81,7 +81,7 @@ func HasGrammar(name string) bool { return grammars[name] != nil }
 
 var unlisted = func() *rules.Syntax {
 	operands, _ := rules.ParseOperands("")
-	return &rules.Syntax{OperandRoles: operands}
+	return &rules.Syntax{OperandRoles: operands, Program: rules.Program{Tags: effect.Tags{"unlisted"}}}
 }()
 
 // Run records the effects of one command and returns its output.

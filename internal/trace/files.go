@@ -175,19 +175,26 @@ func (t *Trace) UnpackedFrom(name string) (from []int) {
 	return from
 }
 
-// Nearest returns the working folder, or the first above it, that holds name on disk or by a write of the call.
+// Holds reports whether a file is on disk or written by the call.
+func (t *Trace) Holds(at Site, name string) bool { return t.holds(at, t.resolve(at, name, true)) }
+
+func (t *Trace) holds(at Site, file string) bool {
+	if _, written := t.files[file]; written {
+		return true
+	}
+	onDisk := !at.Tags.Has(effect.Remote) && t.lstat(file) != nil
+	t.UsedDisk = t.UsedDisk || onDisk
+	return onDisk
+}
+
+// Nearest returns the working folder, or the first above it, that holds name.
 func (t *Trace) Nearest(at Site, name string) (dir string, found bool) {
 	dir = t.resolve(at, ".", true)
 	if len(dir) > maxPath || !t.Spend(at, 64*strings.Count(dir, "/")) {
 		return "", false
 	}
 	for ; ; dir = path.Dir(dir) {
-		file := path.Join(dir, name)
-		if _, written := t.files[file]; written {
-			return dir, true
-		}
-		if !at.Tags.Has(effect.Remote) && t.lstat(file) != nil {
-			t.UsedDisk = true
+		if t.holds(at, path.Join(dir, name)) {
 			return dir, true
 		}
 		if dir == path.Dir(dir) {

@@ -138,6 +138,7 @@ func (t *Trace) Spend(at Site, work int) bool {
 	}
 	if !t.overBudget {
 		t.overBudget = true
+		at.Tags = at.Tags.Without(effect.Recipe) // what follows the recipe is cut short too
 		t.Add(at, effect.Opaque, at.Span, nil)
 	}
 	return false
