@@ -2,7 +2,6 @@ package install
 
 import (
 	"cmp"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -111,11 +110,10 @@ func (d *Diagnosis) examineFiles(binary string) {
 	default:
 		d.check(false, "doctor.rules_bad", "state", d.Rules.Message(), "command", d.repair())
 	}
-	info, missing := os.Stat(binary)
 	switch {
 	case d.Guard == Off:
 		d.caution("doctor.rules_only", "command", d.repair())
-	case missing != nil || info.Mode()&0o100 == 0:
+	case executable(binary) == nil:
 		d.check(false, "doctor.no_binary", "file", binary, "command", d.repair())
 	case d.Guard == On:
 		d.check(true, "doctor.configured")

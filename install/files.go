@@ -59,6 +59,14 @@ func exists(path string) bool {
 	return err == nil
 }
 
+// executable describes a file that its owner can run, or returns nil.
+func executable(path string) fs.FileInfo {
+	if info, err := os.Stat(path); err == nil && info.Mode()&0o100 != 0 {
+		return info
+	}
+	return nil
+}
+
 func (f *file) hardLinked() bool {
 	if f.info == nil {
 		return false

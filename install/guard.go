@@ -27,8 +27,7 @@ func (in *Installer) copyBinary() ([]Change, error) {
 		return nil, err
 	}
 	old := &file{path: in.binary()}
-	if info, err := os.Stat(old.path); err == nil && info.Mode()&0o100 != 0 {
-		old.info = info
+	if old.info = executable(old.path); old.info != nil {
 		old.data, _ = os.ReadFile(old.path) // an unreadable copy is replaced
 	}
 	changes := old.become(data)

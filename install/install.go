@@ -34,6 +34,11 @@ type Request struct {
 	RulesOnly bool
 }
 
+// CanPlan reports whether every target gets the OpenClaw plugin, through which plans are declared.
+func (req *Request) CanPlan() bool {
+	return !req.RulesOnly && !slices.ContainsFunc(req.Targets, func(t Target) bool { return t.Host != openclaw.Host })
+}
+
 // Result is what was, or would be, done for one target. The one for the binary
 // and the plugin, which targets share, has an empty Target.
 type Result struct {
@@ -93,7 +98,7 @@ func (in *Installer) configure(req *Request) (err error) {
 		if err != nil {
 			return err
 		}
-		if profile.NeedsPlan && (req.RulesOnly || slices.ContainsFunc(req.Targets, func(t Target) bool { return t.Host != openclaw.Host })) {
+		if profile.NeedsPlan && !req.CanPlan() {
 			return i18n.Msg("install.plans_need_plugin", "profile", req.Profile)
 		}
 	}

@@ -2,7 +2,6 @@ package install
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -42,7 +41,7 @@ func (in *Installer) Status(targets []Target) []Status {
 	if changes, err := in.copyBinary(); err != nil || len(changes) > 0 {
 		binary = Stale
 	}
-	if info, err := os.Stat(in.binary()); err != nil || info.Mode()&0o100 == 0 {
+	if executable(in.binary()) == nil {
 		binary = Broken
 	}
 	statuses := make([]Status, len(targets))

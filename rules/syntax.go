@@ -92,6 +92,9 @@ func (s *Set) Canonical(name string) string { return cmp.Or(s.Tool(name).Same, s
 
 var separators = strings.NewReplacer("_", "", "-", "")
 
+// BareParam returns the parameter that a lone argument fills.
+func (t *ToolSyntax) BareParam() string { return cmp.Or(t.Main, "input") }
+
 // Param returns the meaning of a parameter.
 func (t *ToolSyntax) Param(name string) (Action, bool) {
 	if !t.Known {

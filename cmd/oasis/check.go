@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -36,7 +35,7 @@ func (f *callFlags) call(g *gate.Gate, args []string) (gate.Call, error) {
 		}
 	}
 	if len(args) > 0 {
-		call.Params[cmp.Or(g.Rules().Tool(f.tool).Main, "input")] = args[0]
+		call.Params[g.Rules().Tool(f.tool).BareParam()] = args[0]
 	}
 	if f.params == "" && (len(args) == 0 || strings.TrimSpace(args[0]) == "") {
 		return call, i18n.Msg("check.nothing")

@@ -24,12 +24,16 @@ type setup struct {
 	removal bool
 }
 
+func (a *app) addChoiceFlags(cmd *cobra.Command, choice *install.Choice) {
+	cmd.Flags().StringSliceVar(&choice.Agents, "agent", nil, a.t("flag.agent"))
+	cmd.Flags().StringSliceVar(&choice.Hosts, "host", nil, a.t("flag.host"))
+	cmd.Flags().StringArrayVar(&choice.Dirs, "dir", nil, a.t("flag.dir"))
+}
+
 func (a *app) setupCommand(use, key string, s *setup) *cobra.Command {
 	cmd := a.command(use, key, noArgs, func([]string) error { return a.runSetup(s) })
+	a.addChoiceFlags(cmd, &s.choice)
 	flags := cmd.Flags()
-	flags.StringSliceVar(&s.choice.Agents, "agent", nil, a.t("flag.agent"))
-	flags.StringSliceVar(&s.choice.Hosts, "host", nil, a.t("flag.host"))
-	flags.StringArrayVar(&s.choice.Dirs, "dir", nil, a.t("flag.dir"))
 	flags.BoolVarP(&s.yes, "yes", "y", false, a.t("flag.yes"))
 	flags.BoolVar(&s.DryRun, "dry-run", false, a.t("flag.dry_run"))
 	return cmd

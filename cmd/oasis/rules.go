@@ -9,7 +9,6 @@ import (
 
 	"github.com/oasis-rules/oasis/gate"
 	"github.com/oasis-rules/oasis/i18n"
-	"github.com/oasis-rules/oasis/internal/config"
 	"github.com/oasis-rules/oasis/internal/lint"
 	"github.com/oasis-rules/oasis/internal/wire"
 	"github.com/oasis-rules/oasis/render"
@@ -43,11 +42,7 @@ func (a *app) renderCommand() *cobra.Command {
 
 func (a *app) rulesCommand() *cobra.Command {
 	var asJSON bool
-	list := a.command("list", "help.rules_list", noArgs, func([]string) error {
-		g, err := a.gate(gate.Options{})
-		if err != nil {
-			return err
-		}
+	list := a.command("list", "help.rules_list", noArgs, a.withGate(func(g *gate.Gate, _ []string) error {
 		if asJSON {
 			return wire.Write(a.out, g.Rules().Rules)
 		}
@@ -57,12 +52,8 @@ func (a *app) rulesCommand() *cobra.Command {
 		}
 		a.table(rows)
 		return nil
-	})
-	show := a.command("show ID", "help.rules_show", oneArg, func(args []string) error {
-		g, err := a.gate(gate.Options{})
-		if err != nil {
-			return err
-		}
+	}))
+	show := a.command("show ID", "help.rules_show", oneArg, a.withGate(func(g *gate.Gate, args []string) error {
 		r := g.Rules().Rule(args[0])
 		if r == nil {
 			return i18n.Msg("ruleset.unknown_rule", "id", args[0])
@@ -71,11 +62,11 @@ func (a *app) rulesCommand() *cobra.Command {
 			return wire.Write(a.out, r)
 		}
 		return a.showRule(g, r)
-	})
+	}))
 	list.Flags().BoolVar(&asJSON, "json", false, a.t("flag.json"))
 	show.Flags().BoolVar(&asJSON, "json", false, a.t("flag.json"))
 	cmd := a.command("rules", "help.rules", noArgs, nil)
-	cmd.AddCommand(list, show, a.command("lint [DIR]", "help.rules_lint", optionalArg, a.lint))
+	cmd.AddCommand(list, show, a.command("lint [DIR]", "help.rules_lint", optionalArg, a.withHome(a.lint)))
 	return cmd
 }
 
@@ -114,11 +105,7 @@ func (a *app) showRule(g *gate.Gate, r *rules.Rule) error {
 	return nil
 }
 
-func (a *app) lint(args []string) error {
-	home, err := config.Home(a.homeFlag)
-	if err != nil {
-		return err
-	}
+func (a *app) lint(home string, args []string) error {
 	problems := lint.Run(append(args, filepath.Join(home, "rules.d"))[0], len(args) > 0)
 	if len(args) == 0 && len(problems) == 0 {
 		if _, err := a.gate(gate.Options{}); err != nil { // the config

@@ -36,9 +36,7 @@ func (a *app) statusCommand() *cobra.Command {
 		}
 		return err
 	})
-	cmd.Flags().StringSliceVar(&choice.Agents, "agent", nil, a.t("flag.agent"))
-	cmd.Flags().StringSliceVar(&choice.Hosts, "host", nil, a.t("flag.host"))
-	cmd.Flags().StringArrayVar(&choice.Dirs, "dir", nil, a.t("flag.dir"))
+	a.addChoiceFlags(cmd, &choice)
 	cmd.Flags().BoolVar(&asJSON, "json", false, a.t("flag.json"))
 	return cmd
 }

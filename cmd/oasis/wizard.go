@@ -84,7 +84,7 @@ func (a *app) wizard(g *gate.Gate, in *install.Installer, s *setup) error {
 	}
 	profiles := g.Rules().Profiles
 	names := profileNames(profiles)
-	if s.RulesOnly || slices.ContainsFunc(s.Targets, func(t install.Target) bool { return t.Host != openclaw.Host }) {
+	if !s.CanPlan() {
 		names = slices.DeleteFunc(names, func(name string) bool { return profiles[name].NeedsPlan })
 	}
 	a.table(a.profileRows(profiles, names, ""))

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/url"
 	"path/filepath"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -65,14 +66,7 @@ func SARIF(w io.Writer, files []ledger.File, f *Filter, set *rules.Set, lang i18
 
 // sarifText keeps a command's brackets from being read as an embedded link.
 func sarifText(text string) string {
-	var escaped []rune
-	for _, r := range render.Escape(text) {
-		if r == '[' || r == ']' {
-			escaped = append(escaped, '\\')
-		}
-		escaped = append(escaped, r)
-	}
-	return string(escaped)
+	return strings.NewReplacer("[", `\[`, "]", `\]`).Replace(render.Escape(text))
 }
 
 func describe(id string, score rules.Score, set *rules.Set, lang i18n.Lang) object {

@@ -1,7 +1,6 @@
 package lint
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -53,7 +52,7 @@ func matches(scorer *score.Scorer, r *rules.Rule, example string) (bool, error) 
 	if argument != example && strings.HasPrefix(argument, "{") {
 		err = wire.Decode([]byte(argument), &call.Params)
 	} else {
-		call.Params = map[string]any{cmp.Or(scorer.Rules().Tool(call.Tool).Main, "input"): argument}
+		call.Params = map[string]any{scorer.Rules().Tool(call.Tool).BareParam(): argument}
 	}
 	if call.Tool == "text" {
 		result, err = scorer.Text(argument)

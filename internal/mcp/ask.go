@@ -124,10 +124,11 @@ func (p *proxy) takeResumption(r *request) bool {
 	if r.params["requestState"] == nil && r.params["inputResponses"] == nil {
 		return false
 	}
+	call := r.fingerprint()
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	until := p.resuming[r.fingerprint()]
-	delete(p.resuming, r.fingerprint())
+	until := p.resuming[call]
+	delete(p.resuming, call)
 	return time.Now().Before(until)
 }
 

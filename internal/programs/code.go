@@ -152,11 +152,10 @@ func Evaluate(t *trace.Trace, at trace.Site, code effect.Value, walk func(effect
 		if !whole {
 			t.Add(at, effect.Opaque, name, nil)
 		}
-		if _, running := t.Noted("running " + name); text != "" && !running {
-			t.Note("running "+name, effect.Value{})
+		if text != "" && t.Start(name) {
 			t.EarnFile(name, len(text))
 			outputs = append(outputs, walk(effect.Literal(text)))
-			t.Forget("running " + name)
+			t.Finish(name)
 		}
 	}
 	return effect.Join(outputs, "")

@@ -36,12 +36,11 @@ func makeRecipes(c *Call) effect.Value {
 			files = []effect.Value{effect.Literal(names[i])}
 		}
 	}
-	running := "running " + c.Site.Dir + " " + c.Line.Text
-	if _, again := t.Noted(running); again || len(files)+len(inline) == 0 {
+	running := c.Site.Dir + " " + c.Line.Text
+	if len(files)+len(inline) == 0 || !t.Start(running) {
 		return out
 	}
-	t.Note(running, effect.Value{})
-	defer t.Forget(running)
+	defer t.Finish(running)
 	if slices.ContainsFunc(goals, func(goal string) bool { return strings.Contains(goal, effect.Hole) }) {
 		t.Add(c.Site, effect.Opaque, c.Site.Span, nil)
 	}

@@ -98,12 +98,14 @@ func (c *Call) packageScript(m manifest, name string, args []effect.Value) effec
 	script, _ := m.Scripts[name].(string)
 	t, at := c.Trace, c.inner()
 	at.Dir = path.Dir(m.file)
-	running := "running " + m.file + " " + script
-	if _, again := t.Noted(running); again || script == "" || !t.Spend(at, 256+len(script)) {
+	running := m.file + " " + script
+	if script == "" || !t.Start(running) {
 		return effect.Value{}
 	}
-	t.Note(running, effect.Value{})
-	defer t.Forget(running)
+	defer t.Finish(running)
+	if !t.Spend(at, 256+len(script)) {
+		return effect.Value{}
+	}
 	return Evaluate(t, at, effect.Literal(script), func(text effect.Value) effect.Value {
 		if len(args) > 0 {
 			text.Text += ` "$@"`

@@ -170,5 +170,13 @@ func put[V any](m *map[string]V, key string, value V) {
 	(*m)[key] = value
 }
 
-// Forget drops a note.
-func (t *Trace) Forget(key string) { delete(t.notes, key) }
+// Start notes that a script is running until [Trace.Finish]. It reports false
+// if it already is, so that one which runs itself is walked once.
+func (t *Trace) Start(script string) bool {
+	_, running := t.Noted("running " + script)
+	t.Note("running "+script, effect.Value{})
+	return !running
+}
+
+// Finish undoes a [Trace.Start] that reported true.
+func (t *Trace) Finish(script string) { delete(t.notes, "running "+script) }

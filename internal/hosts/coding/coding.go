@@ -2,7 +2,6 @@
 package coding
 
 import (
-	"cmp"
 	"errors"
 	"os"
 	"slices"
@@ -135,7 +134,7 @@ func (h *Host) Handle(g *gate.Gate, input []byte, unread error) (*Output, error)
 func (h *Host) answer(g *gate.Gate, e *Event) (*Output, error) {
 	params, ok := e.Input.(map[string]any)
 	if text, freeform := e.Input.(string); freeform {
-		params = map[string]any{cmp.Or(g.Rules().Tool(e.Tool).Main, "input"): text}
+		params = map[string]any{g.Rules().Tool(e.Tool).BareParam(): text}
 	} else if !ok || e.Tool == "" {
 		return nil, i18n.Msg("hook.no_call")
 	}
