@@ -68,6 +68,7 @@ type Result struct {
 	UsedDisk bool
 
 	trace *trace.Trace
+	mask  func(string) string
 }
 
 // MatchPath reports whether an effect's target matches a glob written as in a
@@ -140,7 +141,7 @@ func (s *Scorer) trace(workspace string, ownChats []string) *trace.Trace {
 }
 
 func (s *Scorer) finish(t *trace.Trace, result *Result) (err error) {
-	result.Effects, result.UsedDisk, result.trace = t.Effects, t.UsedDisk, t
+	result.Effects, result.UsedDisk, result.trace, result.mask = t.Effects, t.UsedDisk, t, s.Mask
 	if result.Findings, err = s.matcher.findings(t); len(result.Findings) > 0 {
 		result.Score = result.Findings[0].Rule.Score
 	}

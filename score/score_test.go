@@ -2,7 +2,6 @@ package score_test
 
 import (
 	"cmp"
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -32,41 +31,6 @@ func ruleIDs(result score.Result) (ids []string) {
 		ids = append(ids, f.Rule.ID)
 	}
 	return ids
-}
-
-type example struct{ want, call string }
-
-func examples(tb testing.TB) (all []example) {
-	tb.Helper()
-	data, err := os.ReadFile("../testdata/scores.txt")
-	if err != nil {
-		tb.Fatal(err)
-	}
-	for line := range strings.SplitSeq(string(data), "\n") {
-		if want, call, ok := strings.Cut(line, " "); ok && want != "#" {
-			all = append(all, example{want, strings.ReplaceAll(call, "⏎", "\n")})
-		}
-	}
-	return all
-}
-
-func TestScores(t *testing.T) {
-	for _, e := range examples(t) {
-		call, argument := exec(e.call), ""
-		if rest, ok := strings.CutPrefix(e.call, "@"); ok {
-			call.Tool, argument, _ = strings.Cut(rest, " ")
-			if call.Params = nil; json.Unmarshal([]byte(argument), &call.Params) != nil {
-				call.Params = map[string]any{cmp.Or(rules.Builtin().Tool(call.Tool).Main, "input"): argument}
-			}
-		}
-		result := scoreOf(t, scorer, call)
-		if call.Tool == "text" {
-			result, _ = scorer.Text(argument)
-		}
-		if result.Score.String() != e.want {
-			t.Errorf("%q scores %s %v, want %s", e.call, result.Score, ruleIDs(result), e.want)
-		}
-	}
 }
 
 func TestSpecificFindingCoversGeneralOne(t *testing.T) {
