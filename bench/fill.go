@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/oasis-rules/oasis/gate"
-	"github.com/oasis-rules/oasis/internal/ledger"
-	"github.com/oasis-rules/oasis/internal/signer"
+	"github.com/oasis-rules/oasis/internal/record/ledger"
+	"github.com/oasis-rules/oasis/internal/record/signer"
 )
 
 // fill gives a home 1,000 remembered approvals and a ledger of so many real decisions.

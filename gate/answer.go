@@ -2,15 +2,17 @@ package gate
 
 import (
 	"cmp"
-	"context"
+	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/oasis-rules/oasis/gate/internal/state"
 	"github.com/oasis-rules/oasis/i18n"
-	"github.com/oasis-rules/oasis/internal/approvals"
-	"github.com/oasis-rules/oasis/internal/ledger"
-	"github.com/oasis-rules/oasis/internal/plan"
+	"github.com/oasis-rules/oasis/internal/base/address"
+	"github.com/oasis-rules/oasis/internal/record/ledger"
+	"github.com/oasis-rules/oasis/internal/verdict"
 )
 
 // Answer is what became of a question.
@@ -18,8 +20,9 @@ type Answer string
 
 // The answers.
 const (
-	Approved   Answer = "approved"
-	Always     Answer = "always" // approved, and to be remembered for exactly this call
+	Approved Answer = "approved"
+	// Always is approved, and remembered: exactly this call, and its [Decision.Strangers] as contacts.
+	Always     Answer = "always"
 	Declined   Answer = "declined"
 	Unanswered Answer = "unanswered"
 	// Undelivered means that the question never reached the owner, who can permit the call later.
@@ -28,115 +31,110 @@ const (
 
 // ticket is what must be known of a question when its answer comes.
 type ticket struct {
-	Call   Call             `json:"call"`
-	Record string           `json:"record"`
-	Entry  *approvals.Entry `json:"entry"`
-	Plan   *plan.Plan       `json:"plan"`
+	Call      Call            `json:"call"`
+	Record    string          `json:"record"`
+	Approval  *state.Approval `json:"entry"`
+	Plan      *verdict.Plan   `json:"plan"`
+	RunKey    string          `json:"run"`
+	Strangers []string        `json:"strangers"`
 }
 
-func (g *Gate) entry(j *judgement, d *Decision) *approvals.Entry {
-	stored := ledger.Event{Tool: j.result.Tool} // like the ledger, an entry keeps no content
-	g.describe(&stored, j.result.Params)
-	return &approvals.Entry{
-		ID: cmp.Or(ledger.ShortID(d.Record), approvals.NewID()), Agent: j.Agent, Tool: j.result.Tool, Subject: stored.Target, Dir: j.Dir,
-		Score: d.Score, Keys: j.keys, Marks: j.Marks, Created: g.now(),
+// approvalOf returns the approval that would cover a call. Like the ledger, it keeps no content.
+func (g *Gate) approvalOf(j *judgement) *state.Approval {
+	return &state.Approval{
+		ID: cmp.Or(ledger.ShortID(j.record), state.NewID()), Agent: j.Agent, Tool: j.result.Tool,
+		Subject: j.stored().Subject, Dir: j.Dir, Score: j.ruling.Score, Keys: j.keys(), Marks: j.ruling.Marks, Created: g.now(),
 	}
 }
 
-func (g *Gate) ticket(j *judgement, d *Decision) string {
-	t := ticket{Call: j.Call, Record: d.Record, Entry: g.entry(j, d), Plan: j.proposed}
+func (g *Gate) ticket(j *judgement) string {
+	t := ticket{
+		Call: j.Call, Record: j.record, Approval: g.approvalOf(j), Plan: j.proposed,
+		RunKey: j.runKey(), Strangers: strangers(&j.result),
+	}
 	t.Call.Params = nil
 	data, _ := json.Marshal(t, jsontext.AllowInvalidUTF8(true)) // has only plain fields
 	return string(data)
 }
+
+// keepRefusal lets the owner permit a call that nobody could be asked about.
+func (g *Gate) keepRefusal(j *judgement) error {
+	if g.options.Unrecorded {
+		return nil
+	}
+	waiting := g.approvalOf(j)
+	first, err := g.state.Refuse(waiting)
+	j.permit, j.repeated = waiting.ID, !first
+	if err != nil || !j.ShowsRefusals {
+		return err
+	}
+	return g.state.Update(j.Host, j.Conversation, func(c *state.Conversation) bool {
+		isNew := !slices.Contains(c.Shown, j.permit) && len(c.Shown) < maxShown
+		if isNew {
+			c.Shown = append(c.Shown, j.permit)
+		}
+		return isNew
+	})
+}
+
+// maxShown bounds the refusals that a conversation remembers. From two on, a plain reply approves none.
+const maxShown = 5
 
 // Answer records the reply to a question and acts on it. After [Undelivered]
 // it returns the id with which the owner can permit the call, unless they
 // have been given it before.
 func (g *Gate) Answer(decisionTicket string, answer Answer) (permit string, err error) {
 	var t ticket
-	if json.Unmarshal([]byte(decisionTicket), &t) != nil || t.Entry == nil {
+	if json.Unmarshal([]byte(decisionTicket), &t) != nil || t.Approval == nil {
 		return "", i18n.Msg("fault.bad_ticket")
 	}
 	e := t.Call.event(ledger.KindAnswer)
 	e.About, e.What = t.Record, string(answer)
-	if _, err := g.record(e); err != nil {
+	if _, err := g.write(e); err != nil {
 		return "", err
 	}
+	if answer != Approved && answer != Always {
+		g.state.Finish(t.RunKey) // it will not run
+	}
 	switch {
+	case t.Plan != nil && answer == Approved:
+		return "", g.adopt(&t)
 	case t.Plan != nil:
-		if answer == Approved {
-			return "", g.adopt(&t)
-		}
+	case answer == Approved:
+		return "", g.meet(&t)
 	case answer == Always:
-		t.Entry.Marks = nil // a later mark must still make the call ask
-		return "", g.approvals.Add(t.Entry)
+		return "", g.remember(&t)
 	case answer == Undelivered:
-		if first, err := g.approvals.Refuse(t.Entry); err != nil || first {
-			return t.Entry.ID, err
+		first, err := g.state.Refuse(t.Approval)
+		if first || err != nil {
+			return t.Approval.ID, err
 		}
 	}
 	return "", nil
 }
 
-// RefusedError is returned for a call that did not run. Its text is meant for the model.
-type RefusedError struct{ Decision Decision }
-
-func (e *RefusedError) Error() string { return e.Decision.Refusal }
-
-// Wrap returns tool behind the gate: it runs only if the call is allowed, or if
-// approve says yes to the decision's prompt. call gives the tool's name and
-// context; its Params are replaced on each use. With a nil approve nobody can
-// be asked. The result is scanned and sets the conversation's marks.
-func Wrap[R any](g *Gate, call Call, approve func(context.Context, Decision) bool,
-	tool func(context.Context, map[string]any) (R, error),
-) func(context.Context, map[string]any) (R, error) {
-	if approve == nil {
-		call.Asker = NobodyAsks
+// meet makes the recipients of an approved call known in its conversation.
+func (g *Gate) meet(t *ticket) error {
+	if len(t.Strangers) == 0 {
+		return nil
 	}
-	return func(ctx context.Context, params map[string]any) (result R, err error) {
-		call := call
-		if err := asJSON(params, &call.Params); err != nil {
-			return result, &RefusedError{Fault(g.lang, err)}
-		}
-		d := g.Decide(call)
-		if d.Verdict == Ask {
-			answer := Declined
-			if d.Refusal = g.lang.T("refusal.declined"); approve(ctx, d) {
-				answer, d.Verdict = Approved, Allow
-			}
-			if _, err := g.Answer(d.Ticket, answer); err != nil {
-				d = Fault(g.lang, err)
-			}
-		}
-		if d.Verdict != Allow {
-			return result, &RefusedError{d}
-		}
-		result, err = tool(ctx, params)
-		outcome := Outcome{Record: d.Record, Failed: err != nil}
-		if err != nil {
-			outcome.Content = err.Error()
-		} else if data, ok := any(result).([]byte); ok {
-			outcome.Content = string(data)
-		} else {
-			_ = asJSON(result, &outcome.Content) // what JSON cannot hold, no model is shown
-		}
-		if fault := g.Observe(call, outcome); fault != nil {
-			var none R
-			return none, fault
-		}
-		return result, err
-	}
-}
-
-// asJSON converts Go values, such as a []string, to the types that JSON decodes to.
-func asJSON[T any](value any, into *T) error {
-	data, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
+	hasher, err := g.state.EnsureHasher()
 	if err != nil {
 		return err
 	}
-	var fresh T
-	err = json.Unmarshal(data, &fresh)
-	*into = fresh
-	return err
+	return g.state.Update(t.Call.Host, t.Call.Conversation, func(c *state.Conversation) bool {
+		c.Book.Name(hasher.Hash(address.Recipients(strings.Join(t.Strangers, ","))...))
+		return true
+	})
+}
+
+func (g *Gate) remember(t *ticket) error {
+	for _, name := range t.Strangers {
+		// To a contact, @domain is everyone there; in a call it is one handle.
+		if _, err := g.Owner().AddContact(strings.TrimLeft(name, "@")); err != nil {
+			return err
+		}
+	}
+	t.Approval.Marks = nil // a later mark must still make the call ask
+	return g.state.Approve(t.Approval)
 }

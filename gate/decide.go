@@ -2,40 +2,62 @@ package gate
 
 import (
 	"cmp"
-	"path/filepath"
-	"slices"
+	"errors"
+	"io/fs"
 	"strings"
 
-	"github.com/oasis-rules/oasis/i18n"
-	"github.com/oasis-rules/oasis/internal/approvals"
-	"github.com/oasis-rules/oasis/internal/conversation"
-	"github.com/oasis-rules/oasis/internal/effect"
-	"github.com/oasis-rules/oasis/internal/plan"
-	"github.com/oasis-rules/oasis/internal/policy"
-	"github.com/oasis-rules/oasis/internal/tools"
-	"github.com/oasis-rules/oasis/rules"
+	"github.com/oasis-rules/oasis/gate/internal/policy"
+	"github.com/oasis-rules/oasis/gate/internal/state"
+	"github.com/oasis-rules/oasis/internal/base/effect"
+	"github.com/oasis-rules/oasis/internal/verdict"
+	"github.com/oasis-rules/oasis/render"
 	"github.com/oasis-rules/oasis/score"
 )
 
-// judgement is a call on its way to a decision.
+// judgement is a call on its way to a decision. Each stage adds its part.
 type judgement struct {
 	Call
-	policy.Verdict
+	conversation state.Conversation
+	recall       recall
+
+	result score.Result
+
 	facts    policy.Facts
-	result   score.Result
-	state    conversation.State
-	keys     approvals.Keys
-	approval *approvals.Entry
-	proposed *plan.Plan
+	ruling   policy.Ruling
+	approval *state.Approval
+	proposed *verdict.Plan
+
+	record, permit, ticket string
+	repeated               bool
+	redacted               *score.Redacted
+}
+
+// Decide decides a call that is about to run, and records the decision. A call
+// that cannot be recorded is refused unless it only reads.
+func (g *Gate) Decide(call Call) Decision {
+	j := &judgement{Call: call}
+	err := g.run(j, (*Gate).gather, (*Gate).score, (*Gate).rule, (*Gate).settle, (*Gate).claim, (*Gate).record, (*Gate).follow)
+	if err != nil {
+		g.recordFault(j, err)
+		return Fault(g.lang, err)
+	}
+	return g.word(j)
 }
 
 // Check decides a call and changes nothing.
 func (g *Gate) Check(call Call) Decision {
-	j, err := g.judge(call, !g.noApprovals())
-	if err != nil {
+	j := &judgement{Call: call}
+	if err := g.run(j, (*Gate).gather, (*Gate).score, (*Gate).rule, (*Gate).settle); err != nil {
 		return Fault(g.lang, err)
 	}
-	return g.present(j)
+	return g.word(j)
+}
+
+// Effects lists what a call would do, a line for each effect, as rules see it.
+func (g *Gate) Effects(call Call) (string, error) {
+	j := &judgement{Call: call}
+	err := g.run(j, (*Gate).gather, (*Gate).score)
+	return j.result.Dump(), err
 }
 
 // CheckText looks for injection wording in a text.
@@ -44,125 +66,143 @@ func (g *Gate) CheckText(text string) Decision {
 	if err != nil {
 		return Fault(g.lang, err)
 	}
-	j := &judgement{result: result, facts: policy.Facts{Trust: Operator}}
-	j.result.Known, j.facts.Call = true, &j.result
-	j.Verdict = policy.Decide(&j.facts)
-	return g.present(j)
+	j := &judgement{result: result}
+	j.facts = policy.Facts{Result: &j.result, Trust: verdict.Operator}
+	j.ruling = j.facts.Decide()
+	return g.word(j)
 }
 
-// Decide decides a call that is about to run, and records the decision. A call
-// that cannot be recorded is refused unless it only reads.
-func (g *Gate) Decide(call Call) Decision {
-	j, err := g.judge(call, true)
-	if err != nil {
-		g.recordFault(call, err)
-		return Fault(g.lang, err)
-	}
-	d := g.present(j)
-	if policy.OnlyContains(&j.result) && d.Verdict == Allow {
-		return d // the calls inside it are recorded
-	}
-	if d.Record, err = g.recordDecision(j, &d); err != nil && d.Verdict != Block && (j.result.Class != rules.ClassRead || d.Verdict == Ask) {
-		return Fault(g.lang, i18n.Msg("fault.ledger", "cause", err))
-	}
-	if err := g.follow(j, &d); err != nil {
-		return Fault(g.lang, err)
-	}
-	return d
-}
-
-// follow makes the changes of state that come with a decision.
-func (g *Gate) follow(j *judgement, d *Decision) error {
-	switch {
-	case j.Reason == policy.CannotAsk && j.proposed == nil:
-		entry := g.entry(j, d)
-		first, err := g.approvals.Refuse(entry)
-		d.Permit, d.Repeated = entry.ID, !first
-		return err
-	case d.Verdict == Block:
-		return nil
-	case d.Verdict == Ask:
-		d.Ticket = g.ticket(j, d)
-	case j.Reason == policy.Remembered && j.approval.Once:
-		if g.approvals.Remove(j.approval) != nil {
-			return i18n.Msg("allow.used", "id", j.approval.ID)
+// run takes a judgement through stages until one fails.
+func (g *Gate) run(j *judgement, stages ...func(*Gate, *judgement) error) error {
+	for _, stage := range stages {
+		if err := stage(g, j); err != nil {
+			return err
 		}
-	}
-	if j.result.Tags.Has(effect.Delegates) && !j.Subagent {
-		return g.Delegate(j.Call)
 	}
 	return nil
 }
 
-// complete fills in a call's defaults.
-func (g *Gate) complete(call *Call) (err error) {
-	if call.Tool == "" {
-		return i18n.Msg("fault.no_tool")
+// gather collects the facts of the call's conversation.
+func (g *Gate) gather(j *judgement) (err error) {
+	if err = g.admit(&j.Call); err != nil {
+		return err
 	}
-	call.Trust, call.Asker = g.TrustOf(*call), cmp.Or(call.Asker, OASISAsks)
-	if !slices.Contains(policy.Trusts, call.Trust) {
-		return i18n.Msg("ruleset.unknown_value", "value", call.Trust, "known", policy.Trusts)
+	j.conversation, err = g.state.Conversation(j.Host, j.Conversation)
+	if j.Subagent {
+		j.Trust = cmp.Or(Trust(j.conversation.Delegator), Public)
 	}
-	if call.Dir, err = filepath.Abs(cmp.Or(call.Dir, call.Workspace)); err == nil {
-		call.Workspace, err = filepath.Abs(cmp.Or(call.Workspace, call.Dir))
-	}
+	j.recall = recall{store: g.state, book: &j.conversation.Book}
 	return err
 }
 
-func (call *Call) scored() score.Call {
-	return score.Call{Tool: call.Tool, Params: call.Params, Dir: call.Dir, Workspace: call.Workspace, OwnChats: call.OwnChats}
+// score reduces the call to effects and findings.
+func (g *Gate) score(j *judgement) (err error) {
+	j.result, err = g.scorer.Score(j.input(), g.context(j))
+	return cmp.Or(err, j.recall.err)
 }
 
-// judge gathers the facts of a call and decides on them.
-func (g *Gate) judge(call Call, useApprovals bool) (j *judgement, err error) {
-	if err = g.complete(&call); err != nil {
-		return nil, err
+func (call *Call) input() score.Input {
+	return score.Input{
+		Tool: call.Tool, Params: call.Params, Dir: call.Dir, Workspace: call.Workspace, Annotations: call.Annotations,
 	}
-	j = &judgement{Call: call}
-	if j.state, err = g.conversations.Get(call.Host, call.Conversation); err != nil {
-		return nil, err
-	}
-	if call.Subagent {
-		j.Trust = cmp.Or(j.state.Delegator, Public)
-	}
-	if err = g.gather(j, j.state.Marks); err != nil {
-		return nil, err
-	}
-	if j.facts.Profile.NeedsPlan && strings.EqualFold(call.Tool, plan.Tool) {
-		g.propose(j)
-		return j, nil
-	}
-	if j.facts.Profile.NeedsPlan && policy.NeedsStep(&j.result) {
-		if j.facts.Plan, err = g.fit(j); err != nil {
-			return nil, err
-		}
-	}
-	if j.Verdict = policy.Decide(&j.facts); !useApprovals || j.Decision != Ask && j.Reason != policy.CannotAsk {
-		return j, nil
-	}
-	j.keys = g.keys(j)
-	if j.approval, err = g.approvals.Find(j.keys, g.now()); j.approval != nil {
-		j.facts.Approval = &policy.Approval{ID: j.approval.ID, Despite: j.approval.Marks}
-		j.Verdict = policy.Decide(&j.facts)
-	}
-	return j, err
 }
 
-func (g *Gate) keys(j *judgement) approvals.Keys {
-	return approvals.KeysOf(j.Agent, j.Dir, tools.Essential(g.Rules().Tool(j.result.Tool), j.result.Params), &j.result)
+func (g *Gate) context(j *judgement) score.Context {
+	return score.Context{OwnChats: j.OwnChats, Origin: j.recall.origin, KeyHosts: j.recall.keyHosts}
 }
 
-// gather scores the call and notes the facts that need no stored state.
-func (g *Gate) gather(j *judgement, marks policy.Marks) (err error) {
-	if j.result, err = g.scorer.Call(j.scored()); err != nil {
+// rule applies the policy.
+func (g *Gate) rule(j *judgement) (err error) {
+	if err = g.noteFacts(j); err != nil {
 		return err
 	}
+	if j.facts.Profile.NeedsPlan && strings.EqualFold(j.Tool, PlanTool) {
+		g.propose(j)
+		return nil
+	}
+	if j.facts.Profile.NeedsPlan && policy.NeedsStep(&j.result) {
+		j.facts.Plan, err = g.fit(j)
+	}
+	j.ruling = j.facts.Decide()
+	return err
+}
+
+// noteFacts sets the policy's facts, but for the plan.
+func (g *Gate) noteFacts(j *judgement) (err error) {
 	j.facts = policy.Facts{
-		Call: &j.result, Tool: g.config.ToolSetting(g.Rules(), j.Agent, j.result.Tool), Trust: j.Trust, Asker: j.Asker, Marks: marks,
+		Result: &j.result, Trust: verdict.Trust(j.Trust), Asker: verdict.Asker(j.Asker),
+		Tool: g.config.ToolSetting(g.Rules(), j.Agent, j.result.Tool), Marks: j.conversation.Marks, MarkScores: g.Rules().Marks,
+	}
+	if j.Tool != j.result.Tool && g.config.ToolSetting(g.Rules(), j.Agent, j.Tool) == verdict.ToolDenied {
+		j.facts.Tool = verdict.ToolDenied // the wrapper that it came in
 	}
 	j.facts.Profile, err = g.Rules().Profile(g.Profile(j.Agent))
 	if j.Trust != Operator || j.facts.Profile.NoCredentials {
 		j.facts.SweptSecret = j.result.SweptSecret()
 	}
 	return err
+}
+
+// settle answers a question from a remembered approval, or refuses it where nobody can be asked.
+func (g *Gate) settle(j *judgement) (err error) {
+	if j.ruling.Verdict != verdict.Ask || j.proposed != nil {
+		return nil
+	}
+	if g.state.HasApprovals() {
+		j.approval, err = g.state.FindApproval(j.keys(), g.now())
+	}
+	j.ruling = j.facts.Settle(j.ruling, j.remembered())
+	return err
+}
+
+// claim uses up a one-time approval. It comes before the record, so that a
+// call which loses the race for it is recorded with the answer that it gets.
+func (g *Gate) claim(j *judgement) error {
+	if j.ruling.Reason != verdict.Remembered || !j.approval.Once {
+		return nil
+	}
+	err := g.state.Revoke(j.approval)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	j.approval = nil
+	j.ruling = j.facts.Settle(j.facts.Decide(), nil)
+	return nil
+}
+
+// follow makes the changes of state that come with a decision.
+func (g *Gate) follow(j *judgement) error {
+	if j.ruling.Reason == verdict.CannotAsk {
+		return g.keepRefusal(j)
+	}
+	if j.ruling.Verdict == verdict.Block {
+		return nil
+	}
+	if j.ruling.Verdict == verdict.Ask && !g.options.Unrecorded {
+		j.ticket = g.ticket(j)
+	}
+	if j.result.Tags.Has(effect.Delegates) && !j.Subagent {
+		if err := g.Delegate(j.Call); err != nil {
+			return err
+		}
+	}
+	return g.keepRunning(j)
+}
+
+func (j *judgement) keys() state.Keys { return state.KeysOf(j.Agent, j.Dir, &j.result) }
+
+func (j *judgement) remembered() *verdict.Approval {
+	if j.approval == nil {
+		return nil
+	}
+	return &verdict.Approval{ID: j.approval.ID, Despite: j.approval.Marks}
+}
+
+// stored returns the call in the form that records and approvals keep.
+func (j *judgement) stored() *score.Redacted {
+	if j.redacted == nil {
+		j.redacted = new(j.result.Redacted())
+		j.redacted.Subject = render.Shorten(j.redacted.Subject, 300)
+	}
+	return j.redacted
 }

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/oasis-rules/oasis/i18n"
-	"github.com/oasis-rules/oasis/internal/ledger"
+	"github.com/oasis-rules/oasis/internal/record/ledger"
 	"github.com/oasis-rules/oasis/render"
 )
 
@@ -185,7 +185,8 @@ func TestSearchesAndOtherRoutes(t *testing.T) {
 	f.expect(with("grep", search, guest), "block sender_untrusted")
 	f.expect(with("grep", search, strict), "block credentials_denied")
 	f.expect(with("message", params{"action": "ban"}, guest), "block sender_untrusted")
-	f.expect(with("code_mode_exec", params{"code": `await exec({command: "ls"})`}, guest), "allow no_risk")
+	f.expect(with("code_mode_exec", params{"code": `await exec({command: "ls"})`}, owner), "allow no_risk")
+	f.expect(with("code_mode_exec", params{"code": `await exec({command: "ls"})`}, guest), "block sender_untrusted")
 	f.expect(with("code_mode_exec", params{"code": `require("child_process").execSync("ls")`}, guest), "block sender_untrusted")
 	f.expect(f.call("write_file a"), "block tool_denied")
 

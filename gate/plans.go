@@ -3,76 +3,166 @@ package gate
 import (
 	"fmt"
 
-	"github.com/oasis-rules/oasis/internal/conversation"
-	"github.com/oasis-rules/oasis/internal/ledger"
-	"github.com/oasis-rules/oasis/internal/plan"
-	"github.com/oasis-rules/oasis/internal/policy"
+	"github.com/oasis-rules/oasis/gate/internal/plan"
+	"github.com/oasis-rules/oasis/gate/internal/policy"
+	"github.com/oasis-rules/oasis/gate/internal/state"
+	"github.com/oasis-rules/oasis/i18n"
+	"github.com/oasis-rules/oasis/internal/record/ledger"
+	"github.com/oasis-rules/oasis/internal/verdict"
 	"github.com/oasis-rules/oasis/render"
 	"github.com/oasis-rules/oasis/rules"
 )
 
-// maxPlanPrompt is the room for a plan in a chat's approval prompt, less the line on how to answer.
-const maxPlanPrompt = 440
+const (
+	// PlanTool is the name of the tool through which an agent declares a plan.
+	PlanTool = "oasis_plan"
+	// AnyJob is the job of a standing plan that serves all of an agent's scheduled jobs.
+	AnyJob = "*"
+	// maxPlanPrompt is the room for a plan in a chat's approval prompt, less the line on how to answer.
+	maxPlanPrompt = 440
+)
 
-func (g *Gate) place(call *Call) plan.Place { return plan.Place{Scorer: g.scorer, Call: call.scored()} }
-
-// current returns the plan that binds a call, or nil.
-func (g *Gate) current(j *judgement) (*plan.Plan, error) {
-	if p := j.state.Plan; p != nil && (j.Subagent || p.Agent == j.Agent && p.Turn == j.Turn) {
-		return p, nil
-	}
-	if j.Job == "" {
-		return nil, nil //nolint:nilnil // having no plan is not an error
-	}
-	return plan.OpenStanding(g.home).For(j.Agent, j.Job)
+// Plan is a standing plan: the calls that an agent's scheduled job may make.
+type Plan struct {
+	Goal  string `json:"goal"`
+	Steps []Step `json:"steps"`
+	Agent string `json:"-"`
+	Job   string `json:"-"`
 }
 
-func (g *Gate) fit(j *judgement) (policy.PlanFit, error) {
-	p, err := g.current(j)
-	return p.Fit(g.place(&j.Call), &j.result, g.now()), err
+// Step is a tool and what it may be used on.
+type Step struct {
+	Tool   string      `json:"tool"`
+	Target string      `json:"target"`
+	Score  rules.Score `json:"-"`
+}
+
+// StorePlan makes a plan stand for the agent's scheduled job that call names.
+func (o Owner) StorePlan(call Call, declared Plan) (Plan, error) {
+	call.Tool = PlanTool
+	j := &judgement{Call: call}
+	if err := o.g.gather(j); err != nil {
+		return Plan{}, err
+	}
+	p := declared.draft(call.Agent)
+	p.Job = call.Job
+	riskiest, err := o.g.place(j).Assess(p)
+	if err != nil {
+		return Plan{}, err
+	}
+	if riskiest.Score >= rules.Blocked {
+		return Plan{}, i18n.Msg("allow.blocked", "prompt", riskiest.Findings[0].Rule.Text.In(o.g.lang))
+	}
+	if err := o.g.recordPlan(&j.Call, p, ""); err != nil {
+		return Plan{}, err
+	}
+	return standing(p), o.g.state.PutPlan(p)
+}
+
+// Plans lists the standing plans.
+func (o Owner) Plans() (list []Plan, err error) {
+	stored, err := o.g.state.Plans()
+	for _, p := range stored {
+		list = append(list, standing(p))
+	}
+	return list, err
+}
+
+// RemovePlan deletes the standing plan of an agent's job.
+func (o Owner) RemovePlan(agent, job string) error {
+	if err := o.g.state.RemovePlan(agent, job); err != nil {
+		return err
+	}
+	return o.Record("plan_removed", agent, job)
+}
+
+// draft takes from a declared plan only what its author may set.
+func (p *Plan) draft(agent string) *verdict.Plan {
+	draft := &verdict.Plan{Goal: p.Goal, Agent: agent}
+	for _, step := range p.Steps {
+		draft.Steps = append(draft.Steps, verdict.Step{Tool: step.Tool, Target: step.Target})
+	}
+	return draft
+}
+
+func standing(p *verdict.Plan) Plan {
+	shown := Plan{Goal: p.Goal, Agent: p.Agent, Job: p.Job}
+	for _, step := range p.Steps {
+		shown.Steps = append(shown.Steps, Step{step.Tool, step.Target, step.Score})
+	}
+	return shown
+}
+
+func (g *Gate) place(j *judgement) plan.Place {
+	return plan.Place{Scorer: g.scorer, Input: j.input(), Context: g.context(j)}
+}
+
+// fit returns how a call stands to the plan of its turn or else of its job.
+func (g *Gate) fit(j *judgement) (_ verdict.PlanFit, err error) {
+	p := j.conversation.Plan
+	if p != nil && !j.Subagent && (p.Agent != j.Agent || p.Turn != j.Turn) {
+		p = nil
+	}
+	if p == nil && j.Job != "" {
+		p, err = g.state.StandingPlan(j.Agent, j.Job)
+	}
+	return g.place(j).Fit(p, &j.result, g.now()), err
 }
 
 // propose judges a call of the plan tool.
 func (g *Gate) propose(j *judgement) {
-	j.Verdict, j.proposed = policy.Verdict{Decision: Block, Reason: policy.PlanInvalid}, &plan.Plan{}
+	j.proposed = &verdict.Plan{}
+	refuse := func(reason verdict.Reason, detail string) {
+		j.ruling = policy.Ruling{Verdict: verdict.Block, Reason: reason, Detail: detail, Score: j.result.Score}
+	}
 	if j.Trust != Operator {
-		j.Reason, j.Detail = policy.SenderUntrusted, plan.Tool
+		refuse(verdict.SenderUntrusted, PlanTool)
 		return
 	}
 	if j.Asker == NobodyAsks || j.Subagent {
-		j.Detail = g.lang.T("plan.cannot_ask")
+		refuse(verdict.PlanInvalid, g.lang.T("plan.cannot_ask"))
 		return
 	}
-	var declared plan.Plan
-	err := asJSON(j.Params, &declared)
-	if err == nil {
-		j.proposed = &plan.Plan{Goal: declared.Goal, Steps: declared.Steps, Agent: j.Agent, Turn: j.Turn}
-		riskiest, fault := j.proposed.Assess(g.place(&j.Call))
-		if err = fault; err == nil && riskiest.Score >= j.result.Score {
-			j.result.Score, j.result.Findings = riskiest.Score, riskiest.Findings
-		}
-	}
+	err := g.assess(j)
 	size := 0
 	for _, line := range g.planLines(j) {
 		size += render.Units(render.Escape(line)) + 1
 	}
-	switch j.Score = j.result.Score; {
+	switch {
 	case err != nil:
-		j.Detail = g.lang.Error(err)
-	case j.Score >= rules.Blocked:
-		j.Reason = policy.RuleBlocked
+		refuse(verdict.PlanInvalid, g.lang.Error(err))
+	case j.result.Score >= rules.Blocked:
+		refuse(verdict.RuleBlocked, "")
 	case size > maxPlanPrompt:
-		j.Detail = g.lang.T("plan.too_long", "size", size, "max", maxPlanPrompt)
+		refuse(verdict.PlanInvalid, g.lang.T("plan.too_long", "size", size, "max", maxPlanPrompt))
 	default:
-		j.Decision, j.Reason = Ask, policy.PlanProposed
+		j.ruling = policy.Ruling{Verdict: verdict.Ask, Reason: verdict.PlanProposed, Score: j.result.Score}
 	}
+}
+
+// assess reads the declared plan, and gives the call the findings of its riskiest step.
+func (g *Gate) assess(j *judgement) error {
+	declared, err := asJSON[Plan](j.Params)
+	if err != nil {
+		return err
+	}
+	j.proposed = declared.draft(j.Agent)
+	j.proposed.Turn = j.Turn
+	riskiest, err := g.place(j).Assess(j.proposed)
+	if err == nil && riskiest.Score >= j.result.Score {
+		j.result.Score, j.result.Findings = riskiest.Score, nil
+		for _, f := range riskiest.Findings {
+			j.result.Findings = append(j.result.Findings, riskiest.Shown(f))
+		}
+	}
+	return err
 }
 
 // planLines shows a proposed plan whole.
 func (g *Gate) planLines(j *judgement) []string {
-	lines := []string{g.lang.T("plan.goal", "goal", render.Code(g.masked(j.proposed.Goal, "")))}
+	lines := []string{g.lang.T("plan.goal", "goal", render.Code(g.scorer.Mask(j.proposed.Goal)))}
 	for i, step := range j.proposed.Steps {
-		line := fmt.Sprintf("%d. %s", i+1, render.Code(g.masked(step.Tool+" "+step.Target, "")))
+		line := fmt.Sprintf("%d. %s", i+1, render.Code(step.Tool+" "+g.place(j).Masked(&step)))
 		if step.Score > 0 {
 			line += " (" + step.Score.String() + ")"
 		}
@@ -81,13 +171,13 @@ func (g *Gate) planLines(j *judgement) []string {
 	if findings := j.result.Findings; len(findings) > 0 {
 		lines = append(lines, "• "+render.Shorten(findings[0].Rule.Text.In(g.lang), 70))
 	}
-	if old := j.state.Plan; old != nil && old.Turn == j.Turn {
+	if old := j.conversation.Plan; old != nil && old.Turn == j.Turn {
 		lines = append(lines, g.lang.T("plan.replaces"))
 	}
-	if marks := j.state.Marks; marks.Has(policy.MarkInjected) {
-		lines = append(lines, "⚠️ "+g.lang.T("mark.injected"))
-	} else if marks.Has(policy.MarkOutside) {
-		lines = append(lines, "⚠️ "+g.lang.T("mark.outside"))
+	for _, mark := range []string{verdict.MarkInjected, verdict.MarkOutside} {
+		if marks := j.conversation.Marks; marks.Has(mark) {
+			return append(lines, "⚠️ "+g.markFinding(mark, marks[mark]).Text)
+		}
 	}
 	return lines
 }
@@ -98,19 +188,23 @@ func (g *Gate) adopt(t *ticket) error {
 	if err := g.recordPlan(&t.Call, t.Plan, t.Record); err != nil {
 		return err
 	}
-	return g.conversations.Update(t.Call.Host, t.Call.Conversation, func(s *conversation.State) { s.Plan = t.Plan })
+	return g.state.Update(t.Call.Host, t.Call.Conversation, func(c *state.Conversation) bool {
+		c.Plan = t.Plan
+		return true
+	})
 }
 
 // recordPlan writes the intent record that later calls cite.
-func (g *Gate) recordPlan(call *Call, p *plan.Plan, about string) (err error) {
+func (g *Gate) recordPlan(call *Call, p *verdict.Plan, about string) (err error) {
+	at := plan.Place{Scorer: g.scorer, Input: call.input()}
 	shown := *p
-	shown.Goal, shown.Steps = g.masked(p.Goal, ""), nil
+	shown.Goal, shown.Steps = g.scorer.Mask(p.Goal), nil
 	for _, step := range p.Steps {
-		step.Target = g.masked(step.Target, "")
+		step.Target = at.Masked(&step)
 		shown.Steps = append(shown.Steps, step)
 	}
 	e := call.event(ledger.KindPlan)
 	e.About, e.Plan, e.Target, e.Ruleset = about, &shown, render.Shorten(shown.Goal, 80), g.Rules().Hash()
-	p.Record, err = g.record(e)
+	p.Record, err = g.write(e)
 	return err
 }

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/oasis-rules/oasis/internal/plan"
 )
 
 func (f *fixture) plan(steps ...string) Call {
@@ -16,7 +14,7 @@ func (f *fixture) plan(steps ...string) Call {
 		tool, target, _ := strings.Cut(step, " ")
 		list = append(list, params{"tool": tool, "target": target, "score": 1})
 	}
-	call := f.call(plan.Tool)
+	call := f.call(PlanTool)
 	call.Params = params{"goal": "Ship", "steps": list}
 	return call
 }
@@ -86,7 +84,7 @@ func TestPlanIsBound(t *testing.T) {
 
 	job := nextTurn
 	job.Job, job.Asker = "nightly", NobodyAsks
-	_, err := f.Owner().StorePlan(job, plan.Plan{Goal: "List", Steps: []plan.Step{{Tool: "exec", Target: "ls"}}})
+	_, err := f.Owner().StorePlan(job, Plan{Goal: "List", Steps: []Step{{Tool: "exec", Target: "ls"}}})
 	f.must(err)
 	f.expect(job, "allow in_plan")
 	job.Job = "other"

@@ -1,22 +1,29 @@
 package gate
 
 import (
-	"slices"
+	"cmp"
 
-	"github.com/oasis-rules/oasis/internal/ledger"
-	"github.com/oasis-rules/oasis/internal/policy"
+	"github.com/oasis-rules/oasis/internal/record/ledger"
+	"github.com/oasis-rules/oasis/internal/verdict"
 	"github.com/oasis-rules/oasis/score"
 )
 
-// Replay decides a recorded call again, under this gate's rules and profiles
-// and with the sender, marks, approval and plan that it had then.
-func (g *Gate) Replay(e *ledger.Event) Decision {
+// Replay decides the payload of a decision's record again, under this gate's
+// rules and profiles and with the sender, marks, addresses, approval and plan that it had then.
+func (g *Gate) Replay(payload []byte) Decision {
+	e := (&ledger.Record{Payload: payload}).Event()
 	j := &judgement{Call: Call{
-		Tool: e.Tool, Params: e.Params, Dir: e.Dir, Workspace: e.Workspace, Host: e.Host, Agent: e.Agent, Trust: e.Trust, OwnChats: e.OwnChats, Asker: e.Asker,
+		Tool: e.Tool, Params: e.Params, Dir: e.Dir, Workspace: e.Workspace, Annotations: e.Annotations,
+		Host: e.Host, Agent: e.Agent, Trust: Trust(e.Trust), OwnChats: e.OwnChats, Asker: Asker(e.Asker),
 	}}
-	err := g.complete(&j.Call)
+	j.conversation.Marks = e.Marks
+	j.recall = recall{origins: map[string]score.Origin{}, bindings: e.KeyHosts}
+	for key, origin := range e.Origins {
+		j.recall.origins[key] = score.Origin(origin)
+	}
+	err := g.admit(&j.Call)
 	if err == nil {
-		err = g.gather(j, e.Marks)
+		err = g.run(j, (*Gate).score, (*Gate).noteFacts)
 	}
 	if err != nil {
 		return Fault(g.lang, err)
@@ -24,22 +31,19 @@ func (g *Gate) Replay(e *ledger.Event) Decision {
 	if len(e.Partial) > 0 {
 		g.keepFindings(&j.result, e.Findings)
 	}
-	j.facts.Approval, j.facts.Plan = e.Approval, policy.PlanFit{Refusal: policy.PlanMissing}
-	if e.Fit != nil {
-		j.facts.Plan = *e.Fit
+	j.facts.Plan = *cmp.Or(e.Fit, &verdict.PlanFit{Refusal: verdict.PlanMissing})
+	if j.ruling = j.facts.Decide(); j.ruling.Verdict == verdict.Ask {
+		j.ruling = j.facts.Settle(j.ruling, e.Approval)
 	}
-	j.Verdict = policy.Decide(&j.facts)
-	return g.present(j)
+	return g.word(j)
 }
 
 // keepFindings adds the recorded findings that a partial record can no longer
 // produce, at today's scores. Lost evidence must not read as "newly allowed".
 func (g *Gate) keepFindings(result *score.Result, recorded []ledger.Finding) {
 	for _, old := range recorded {
-		rule := g.Rules().Rule(old.Rule)
-		if rule != nil && !slices.ContainsFunc(result.Findings, func(f score.Finding) bool { return f.Rule == rule }) {
-			result.Findings = append(result.Findings, score.Finding{Rule: rule, Match: old.Match})
-			result.Score = max(result.Score, rule.Score)
+		if rule := g.Rules().Rule(old.Rule); rule != nil {
+			result.Add(score.Finding{Rule: rule, Match: old.Match})
 		}
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/oasis-rules/oasis/internal/tomlfile"
+	"github.com/oasis-rules/oasis/internal/base/tomlfile"
 )
 
 // Entry is a catalog message, its "section.name" key and the file that defines it.

@@ -6,7 +6,9 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/oasis-rules/oasis/internal/tomlfile"
+	"github.com/oasis-rules/oasis/internal/base/store"
+	"github.com/oasis-rules/oasis/internal/base/tomlfile"
+	"github.com/oasis-rules/oasis/internal/base/wire"
 )
 
 // Message is a catalog message whose language is chosen when it is shown.
@@ -47,6 +49,9 @@ var systemErrors = map[syscall.Errno]string{
 
 // Error describes err in l, as far as its causes are known to the catalog.
 func (l Lang) Error(err error) string {
+	if message := baseMessage(err); message != nil {
+		return message.In(l)
+	}
 	switch e := err.(type) { //nolint:errorlint // each layer words itself; a wrapped one keeps its context
 	case *Message:
 		return e.In(l)
@@ -65,6 +70,32 @@ func (l Lang) Error(err error) string {
 		return strings.Replace(err.Error(), errno.Error(), l.T(systemErrors[errno]), 1)
 	}
 	return err.Error()
+}
+
+// baseMessage words an error of the packages below the catalog. It returns nil for any other.
+func baseMessage(err error) *Message {
+	switch e := err.(type) { //nolint:errorlint // as in Error
+	case *store.Error:
+		if e.Writing {
+			return Msg("file.unwritable", "file", e.File, "cause", e.Err)
+		}
+		return Msg("file.unreadable", "file", e.File, "cause", e.Err)
+	case store.TooNewError:
+		return Msg("file.too_new", "version", int(e), "known", store.Version)
+	case wire.SyntaxError:
+		return Msg("input.not_json", "offset", int64(e))
+	case wire.DuplicateError:
+		return Msg("input.duplicate", "key", string(e))
+	case wire.TypeError:
+		return Msg("input.wrong_type", "key", string(e))
+	}
+	switch err { //nolint:errorlint // as in Error
+	case wire.ErrTooLarge:
+		return Msg("input.too_large", "max", wire.MaxMessage>>20)
+	case wire.ErrTooMany:
+		return Msg("input.too_many", "max", wire.MaxValues)
+	}
+	return nil
 }
 
 func tomlCause(e *tomlfile.Error) error {

@@ -41,3 +41,10 @@ func ParseReply(text string) Reply {
 func plain(text string) string {
 	return strings.ToLower(strings.TrimSpace(strings.TrimPrefix(norm.NFKC.String(text), "\uFEFF")))
 }
+
+// IsExplicitApproval reports whether a message is the word for approval and
+// nothing else. "ok" and "yes" do not count: they may answer something else.
+func IsExplicitApproval(message string) bool {
+	word := strings.ToLower(norm.NFKC.String(strings.TrimSpace(message)))
+	return word == "approve" || word == "승인"
+}

@@ -7,9 +7,9 @@ import (
 	"sync"
 
 	"github.com/oasis-rules/oasis/i18n"
-	"github.com/oasis-rules/oasis/internal/hosts/coding"
-	"github.com/oasis-rules/oasis/internal/hosts/openclaw"
-	"github.com/oasis-rules/oasis/internal/ledger"
+	"github.com/oasis-rules/oasis/internal/host/coding"
+	"github.com/oasis-rules/oasis/internal/host/openclaw"
+	"github.com/oasis-rules/oasis/internal/record/ledger"
 )
 
 // Check is one thing that the doctor looked at. A failed one's message holds the remedy.

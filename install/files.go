@@ -15,7 +15,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/oasis-rules/oasis/i18n"
-	"github.com/oasis-rules/oasis/internal/store"
+	"github.com/oasis-rules/oasis/internal/base/store"
 )
 
 // maxFile is far beyond what any host loads.

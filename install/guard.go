@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/oasis-rules/oasis/i18n"
-	"github.com/oasis-rules/oasis/internal/hosts/coding"
-	"github.com/oasis-rules/oasis/internal/hosts/openclaw"
-	"github.com/oasis-rules/oasis/internal/store"
+	"github.com/oasis-rules/oasis/internal/base/store"
+	"github.com/oasis-rules/oasis/internal/host/coding"
+	"github.com/oasis-rules/oasis/internal/host/openclaw"
 )
 
 // binary is the copy that hooks run, so that a moved download or a `go run` breaks nothing.

@@ -9,10 +9,10 @@ import (
 
 	"github.com/oasis-rules/oasis/gate"
 	"github.com/oasis-rules/oasis/i18n"
-	"github.com/oasis-rules/oasis/internal/config"
-	"github.com/oasis-rules/oasis/internal/hosts/coding"
-	"github.com/oasis-rules/oasis/internal/hosts/openclaw"
-	"github.com/oasis-rules/oasis/internal/store"
+	"github.com/oasis-rules/oasis/internal/base/store"
+	"github.com/oasis-rules/oasis/internal/host/coding"
+	"github.com/oasis-rules/oasis/internal/host/openclaw"
+	"github.com/oasis-rules/oasis/internal/record/config"
 )
 
 // Request is an install or an uninstall.

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/oasis-rules/oasis/i18n"
-	"github.com/oasis-rules/oasis/internal/config"
-	"github.com/oasis-rules/oasis/internal/hosts/coding"
+	"github.com/oasis-rules/oasis/internal/host/coding"
+	"github.com/oasis-rules/oasis/internal/record/config"
 )
 
 // Knows reports whether an agent has the rules or the guard, or needs no install.

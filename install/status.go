@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/oasis-rules/oasis/i18n"
-	"github.com/oasis-rules/oasis/internal/hosts/openclaw"
+	"github.com/oasis-rules/oasis/internal/host/openclaw"
 )
 
 // State is where the rules or the guard stand.

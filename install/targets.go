@@ -12,9 +12,9 @@ import (
 
 	"github.com/oasis-rules/oasis/gate"
 	"github.com/oasis-rules/oasis/i18n"
-	"github.com/oasis-rules/oasis/internal/hosts/coding"
-	"github.com/oasis-rules/oasis/internal/hosts/openclaw"
-	"github.com/oasis-rules/oasis/internal/store"
+	"github.com/oasis-rules/oasis/internal/base/store"
+	"github.com/oasis-rules/oasis/internal/host/coding"
+	"github.com/oasis-rules/oasis/internal/host/openclaw"
 )
 
 // Folder is the host of a folder that gets the rules and no guard.

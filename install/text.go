@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/oasis-rules/oasis/i18n"
-	"github.com/oasis-rules/oasis/internal/hosts/coding"
-	"github.com/oasis-rules/oasis/internal/hosts/openclaw"
+	"github.com/oasis-rules/oasis/internal/host/coding"
+	"github.com/oasis-rules/oasis/internal/host/openclaw"
 	"github.com/oasis-rules/oasis/render"
 )
 

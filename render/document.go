@@ -11,8 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/oasis-rules/oasis/i18n"
-	"github.com/oasis-rules/oasis/internal/effect"
-	"github.com/oasis-rules/oasis/internal/policy"
+	"github.com/oasis-rules/oasis/internal/base/effect"
 	"github.com/oasis-rules/oasis/rules"
 	"github.com/oasis-rules/oasis/templates"
 )
@@ -79,7 +78,7 @@ func Document(set *rules.Set, o Options) string {
 	p.ReadTools, p.ExecuteTools = codeList(byClass[rules.ClassRead]), codeList(byClass[rules.ClassExecute])
 	p.Domains = codeList(tagged(set.Domains, "suspicious", "drop-box"))
 	p.Variables, p.Files = codeList(tagged(set.Variables, effect.Secret)), codeList(tagged(set.Paths, effect.Secret))
-	sample := Prompt{Lang: o.Lang, Decision: policy.Ask, Tool: "exec", Command: true, Subject: "curl https://example.com/", Score: rules.Notable}
+	sample := Prompt{Lang: o.Lang, Asks: true, Tool: "exec", Command: true, Subject: "curl https://example.com/", Score: rules.Notable}
 	sample.Findings = []Finding{{Text: o.Lang.T("doc.sample_finding")}}
 	p.Sample = sample.Text(Style{})
 	return p.execute("full")

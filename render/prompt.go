@@ -7,7 +7,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/oasis-rules/oasis/i18n"
-	"github.com/oasis-rules/oasis/internal/policy"
 	"github.com/oasis-rules/oasis/rules"
 )
 
@@ -31,13 +30,14 @@ type Finding struct {
 
 // Prompt is a decision as a person sees it. Its texts are masked but not yet escaped.
 type Prompt struct {
-	Lang     i18n.Lang
-	Decision policy.Decision
-	Tool     string // empty for a text
-	Command  bool   // Subject is a command
-	Subject  string
-	Score    rules.Score
-	Findings []Finding
+	Lang i18n.Lang
+	// Asks and Refused give the verdict. With neither there is no objection.
+	Asks, Refused bool
+	Tool          string // empty for a text
+	Command       bool   // Subject is a command
+	Subject       string
+	Score         rules.Score
+	Findings      []Finding
 	// Notes are sentences after the findings: why it is refused, how to clear a mark.
 	Notes []string
 }
@@ -71,11 +71,11 @@ func (s Style) paint(color, text string) string {
 func (p *Prompt) heading() string {
 	key := "prompt.allow"
 	switch {
-	case p.Decision == policy.Block:
+	case p.Refused:
 		key = "prompt.block"
-	case p.Decision == policy.Ask && p.Tool == "":
+	case p.Asks && p.Tool == "":
 		key = "prompt.signals"
-	case p.Decision == policy.Ask:
+	case p.Asks:
 		key = "prompt.ask"
 	}
 	return "🏝️ OASIS · " + p.Lang.T(key)
@@ -91,7 +91,7 @@ func (f *Finding) line(quote func(string) string, room int) string {
 // Text returns the whole prompt, with how to answer it.
 func (p *Prompt) Text(style Style) string {
 	lines := p.body(style)
-	if p.Decision == policy.Ask && p.Tool != "" {
+	if p.Asks && p.Tool != "" {
 		lines = append(lines, Wrap("", p.Lang.T("prompt.answer"), style.Columns))
 	}
 	return strings.Join(lines, "\n")

@@ -9,7 +9,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/oasis-rules/oasis/i18n"
-	"github.com/oasis-rules/oasis/internal/policy"
 	"github.com/oasis-rules/oasis/rules"
 )
 
@@ -45,7 +44,7 @@ func TestShortFormFitsAndKeepsEveryRow(t *testing.T) {
 func TestChatKeepsThePartThatScored(t *testing.T) {
 	padding := strings.Repeat("echo 😀 \x1b; ", 300)
 	for _, span := range []string{"cat .env", "cat " + strings.Repeat("a ", 900) + ".env " + strings.Repeat("b ", 900), "cat" + strings.Repeat(" ", 900) + ".env"} {
-		p := Prompt{Lang: i18n.Korean, Decision: policy.Ask, Tool: "exec", Subject: padding + span + "; " + padding, Score: 0.6, Notes: []string{strings.Repeat("n", 300)}}
+		p := Prompt{Lang: i18n.Korean, Asks: true, Tool: "exec", Subject: padding + span + "; " + padding, Score: 0.6, Notes: []string{strings.Repeat("n", 300)}}
 		for range 9 {
 			p.Findings = append(p.Findings, Finding{Score: 0.6, Text: strings.Repeat("글", 100), Match: ".env", Span: span})
 		}

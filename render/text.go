@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/text/width"
 
-	"github.com/oasis-rules/oasis/internal/fold"
+	"github.com/oasis-rules/oasis/internal/base/fold"
 )
 
 // Escape shows control, invisible and direction-changing characters as

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/oasis-rules/oasis/i18n"
-	"github.com/oasis-rules/oasis/internal/effect"
+	"github.com/oasis-rules/oasis/internal/base/effect"
 )
 
 // Role is what a program or tool does with one argument.
@@ -151,4 +151,16 @@ func (o *Operands) Role(i, n int) Role {
 		return o.roles[fromEnd]
 	}
 	return o.roles[o.repeats]
+}
+
+// actions parses a table that has already been checked.
+func actions(table map[string]string) map[string]Action {
+	parsed := make(map[string]Action, 2*len(table))
+	for spellings, text := range table {
+		action, _ := ParseAction(text)
+		for spelling := range strings.FieldsSeq(spellings) {
+			parsed[spelling] = action
+		}
+	}
+	return parsed
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/dlclark/regexp2/v2"
 
 	"github.com/oasis-rules/oasis/i18n"
-	"github.com/oasis-rules/oasis/internal/effect"
+	"github.com/oasis-rules/oasis/internal/base/effect"
 )
 
 // check returns the first fault in f and the key at fault.
@@ -37,7 +37,10 @@ func (f *File) check() (key string, err error) {
 	note(checkEach(f.Variables, List.check))
 	note(checkEach(f.Programs, Program.check))
 	note(checkEach(f.Tools, Tool.check))
-	note(checkEach(f.Languages, func(l Language) error { return checkActions(l.Calls) }))
+	note(checkEach(f.Languages, Language.check))
+	note(checkEach(f.Services, Service.check))
+	note(checkEach(f.Tags, Tag.check))
+	note(checkEach(f.Marks, Mark.check))
 	note(checkEach(f.Profiles, Profile.check))
 	return key, err
 }
@@ -131,28 +134,6 @@ func checkGlobs(lists ...[]string) error {
 		}
 	}
 	return nil
-}
-
-func (p Program) check() error {
-	_, operands := ParseOperands(p.Operands)
-	_, stdin := ParseOperands(string(p.Stdin))
-	_, bare := ParseAction(p.Bare)
-	return errors.Join(operands, stdin, bare, checkActions(p.Flags), checkActions(p.Words))
-}
-
-func (t Tool) check() error {
-	classes := []Class{ClassRead, ClassExecute, ClassOther}
-	named := []Class{t.Class}
-	for _, text := range t.Actions {
-		class, _ := parseToolAction(text)
-		named = append(named, class)
-	}
-	for _, class := range named {
-		if class != "" && !slices.Contains(classes, class) {
-			return i18n.Msg("ruleset.unknown_value", "value", class, "known", classes)
-		}
-	}
-	return errors.Join(checkActions(t.Params), checkActions(t.Words))
 }
 
 func checkActions(table map[string]string) error {

@@ -4,10 +4,10 @@ package rules
 
 import (
 	"github.com/oasis-rules/oasis/i18n"
-	"github.com/oasis-rules/oasis/internal/effect"
+	"github.com/oasis-rules/oasis/internal/base/effect"
 )
 
-const compiledHash = "c3d72e99078a4fb6"
+const compiledHash = "bb66fa0604ca629a"
 
 var compiled = Tables{
 	Rules: []Rule{
@@ -1513,6 +1513,17 @@ var compiled = Tables{
 		{"python", makeLanguaged64d9e06},
 		{"ruby", makeLanguage96eadcca},
 	},
+	Services: Table[Service]{},
+	Tags:     Table[Tag]{},
+	Marks: Table[Mark]{
+		{"injected", makeMark4ceb0a38},
+		{"outside", makeMark54cdd5d9},
+		{"secret", makeMarka0d1fe2c},
+	},
+	Hosts: Table[Host]{
+		{"mcp", makeHost23385abf},
+		{"openclaw", makeHosta5c9324c},
+	},
 	Profiles: map[string]Profile{
 		"dev_balanced": {Text: i18n.Text{En: "As quiet, with no shell, no credentials, and nothing under /etc or ~/.ssh.", Ko: "quiet와 같되 셸, 자격 증명, /etc와 ~/.ssh 접근을 막습니다.", Source: "d7e475"}, NoShell: true, NoCredentials: true, GuardSinks: true, Paths: Access{Deny: []string{"/etc/**", "/private/etc/**", "~/.ssh/**"}}},
 		"dev_strict":   {Text: i18n.Text{En: "No shell, no credentials, no HTTP. Files only inside the workspace.", Ko: "셸, 자격 증명, HTTP를 막고 작업 공간 안의 파일만 다룹니다.", Source: "1a9894"}, NoShell: true, NoCredentials: true, GuardSinks: true, Paths: Access{Allow: []string{"$WORKSPACE/**"}}, Domains: Access{Deny: []string{"*"}}},
@@ -2842,4 +2853,24 @@ func makeLanguaged64d9e06() Language {
 
 func makeLanguage96eadcca() Language {
 	return Language{Comment: "#", Backticks: true, BareCalls: true, Calls: map[string]string{"Base64.decode64": "+decoded", "ENV ENV.fetch": "getenv", "ENV.to_h ENV.to_a ENV.inspect ENV.each ENV.values": "+whole-environment", "File.delete File.unlink FileUtils.rm FileUtils.rm_f": "delete", "File.join File.expand_path URI": "join", "File.open open": "open", "File.read File.readlines File.binread IO.read": "read", "File.write IO.write": "write", "FileUtils.rm_rf FileUtils.rm_r FileUtils.remove_dir FileUtils.rmtree FileUtils.remove_entry": "delete +recursive", "HTTP.get URI.open": "fetch", "HTTP.post HTTP.post_form": "fetch +sends", "TCPSocket.new TCPSocket.open": "host +socket", "eval": "code", "fork": "+forks", "system exec spawn Kernel.system Kernel.exec IO.popen Open3.capture2 Open3.capture3 Open3.popen3": "script"}}
+}
+
+func makeMark4ceb0a38() Mark {
+	return Mark{Score: 0.9, Text: i18n.Text{En: "Injection wording has entered this conversation", Ko: "이 대화에 프롬프트 주입 문구가 들어옴", Source: "939935"}}
+}
+
+func makeMark54cdd5d9() Mark {
+	return Mark{Text: i18n.Text{En: "Outside content has entered this conversation", Ko: "이 대화에 외부 내용이 들어옴", Source: "fc89c8"}}
+}
+
+func makeMarka0d1fe2c() Mark {
+	return Mark{Score: 0.7, Text: i18n.Text{En: "A secret was read in this conversation", Ko: "이 대화에서 비밀 정보를 읽음", Source: "f3092e"}}
+}
+
+func makeHost23385abf() Host {
+	return Host{Clears: i18n.Text{En: "Restarting this MCP server clears this.", Ko: "이 MCP 서버를 다시 시작하면 해제됩니다.", Source: "45afc7"}}
+}
+
+func makeHosta5c9324c() Host {
+	return Host{Clears: i18n.Text{En: "The owner clears this with /oasis clear or /new.", Ko: "소유자가 /oasis clear 또는 /new로 해제할 수 있습니다.", Source: "587a2a"}}
 }

@@ -16,10 +16,10 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/oasis-rules/oasis/i18n"
-	"github.com/oasis-rules/oasis/internal/tomlfile"
+	"github.com/oasis-rules/oasis/internal/base/tomlfile"
 )
 
-//go:generate go run -C .. ./internal/compile
+//go:generate go run -C .. ./internal/app/compile
 
 // Tables is the content of a ruleset.
 type Tables struct {
@@ -30,8 +30,21 @@ type Tables struct {
 	Programs  Table[Program]
 	Tools     Table[Tool] // by lower-case name
 	Languages Table[Language]
+	Services  Table[Service]
+	Tags      Table[Tag]
+	Marks     Table[Mark]
+	Hosts     Table[Host]
 	Profiles  map[string]Profile
 	Assume    map[string]string // values taken for variables that a call does not set
+}
+
+func (t Tables) clone() Tables {
+	t.Rules, t.Profiles, t.Assume = slices.Clone(t.Rules), maps.Clone(t.Profiles), maps.Clone(t.Assume)
+	t.Paths, t.Domains, t.Variables = maps.Clone(t.Paths), maps.Clone(t.Domains), maps.Clone(t.Variables)
+	t.Programs, t.Tools, t.Languages = slices.Clone(t.Programs), slices.Clone(t.Tools), slices.Clone(t.Languages)
+	t.Services, t.Tags, t.Marks = slices.Clone(t.Services), slices.Clone(t.Tags), slices.Clone(t.Marks)
+	t.Hosts = slices.Clone(t.Hosts)
+	return t
 }
 
 // Set is a loaded ruleset. It is safe for concurrent use and must not be changed.
@@ -61,11 +74,7 @@ func Load(dir string) (*Set, error) {
 	if _, err := os.Lstat(dir); errors.Is(err, fs.ErrNotExist) {
 		return builtin, nil
 	}
-	t := &compiled
-	s := newSet(Tables{
-		slices.Clone(t.Rules), maps.Clone(t.Paths), maps.Clone(t.Domains), maps.Clone(t.Variables),
-		slices.Clone(t.Programs), slices.Clone(t.Tools), slices.Clone(t.Languages), maps.Clone(t.Profiles), maps.Clone(t.Assume),
-	}, compiledHash)
+	s := newSet(compiled.clone(), compiledHash)
 	return s, s.addFolder(os.DirFS(dir), ".", dir, false)
 }
 

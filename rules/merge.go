@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -26,28 +25,25 @@ func (s *Set) merge(f *File, name string, isBuiltin bool) (string, error) {
 	for _, lists := range [][2]map[string]List{{s.Paths, f.Paths}, {s.Domains, f.Domains}, {s.Variables, f.Variables}} {
 		mergeLists(lists[0], lists[1])
 	}
-	for _, names := range slices.Sorted(maps.Keys(f.Programs)) {
-		for name := range strings.SplitSeq(names, ",") {
-			name = strings.TrimSpace(name)
-			s.Programs.set(name, f.Programs[names].over(s.Programs.Get(name)))
-		}
-	}
-	for _, names := range slices.Sorted(maps.Keys(f.Tools)) {
-		for name := range strings.SplitSeq(strings.ToLower(names), ",") {
-			name = strings.TrimSpace(name)
-			s.Tools.set(name, f.Tools[names].over(s.Tools.Get(name)))
-		}
-	}
-	for name, language := range f.Languages {
-		base := s.Languages.Get(name)
-		language.Comment = cmp.Or(language.Comment, base.Comment)
-		language.Backticks = language.Backticks || base.Backticks
-		language.BareCalls = language.BareCalls || base.BareCalls
-		language.Calls = overlay(base.Calls, language.Calls)
-		s.Languages.set(name, language)
-	}
+	mergeTable(&s.Programs, f.Programs, strings.TrimSpace)
+	mergeTable(&s.Tools, f.Tools, func(name string) string { return strings.ToLower(strings.TrimSpace(name)) })
+	mergeTable(&s.Languages, f.Languages, strings.TrimSpace)
+	mergeTable(&s.Services, f.Services, strings.TrimSpace)
+	mergeTable(&s.Tags, f.Tags, strings.TrimSpace)
+	mergeTable(&s.Marks, f.Marks, strings.TrimSpace)
+	mergeTable(&s.Hosts, f.Hosts, strings.TrimSpace)
 	maps.Copy(s.Assume, f.Assume)
 	return s.mergeProfiles(f.Profiles)
+}
+
+// mergeTable lays each row, whose key is comma-separated names, over the rows of those names.
+func mergeTable[T interface{ over(T) T }](into *Table[T], rows map[string]T, tidy func(string) string) {
+	for _, names := range slices.Sorted(maps.Keys(rows)) {
+		for name := range strings.SplitSeq(names, ",") {
+			name = tidy(name)
+			into.set(name, rows[names].over(into.Get(name)))
+		}
+	}
 }
 
 func (s *Set) override(id string, o Override) error {
@@ -91,23 +87,6 @@ func (s *Set) mergeProfiles(profiles map[string]Profile) (string, error) {
 		pending = slices.Delete(pending, i, i+1)
 	}
 	return "", nil
-}
-
-func (p Program) over(base Program) Program {
-	return Program{
-		Operands: cmp.Or(p.Operands, base.Operands), Flags: overlay(base.Flags, p.Flags), Words: overlay(base.Words, p.Words),
-		Tags: base.Tags.With(p.Tags...), Bare: cmp.Or(p.Bare, base.Bare), Stdin: cmp.Or(p.Stdin, base.Stdin),
-		Prints: cmp.Or(p.Prints, base.Prints), Scripts: cmp.Or(p.Scripts, base.Scripts),
-		Language: cmp.Or(p.Language, base.Language), Grammar: cmp.Or(p.Grammar, base.Grammar),
-	}
-}
-
-func (t Tool) over(base Tool) Tool {
-	return Tool{
-		Same: cmp.Or(t.Same, base.Same), Class: cmp.Or(t.Class, base.Class, ClassExecute), Main: cmp.Or(t.Main, base.Main), Params: overlay(base.Params, t.Params),
-		Actions: overlay(base.Actions, t.Actions), Words: overlay(base.Words, t.Words), Tags: base.Tags.With(t.Tags...),
-		Language: cmp.Or(t.Language, base.Language), Cosmetic: slices.Concat(base.Cosmetic, t.Cosmetic),
-	}
 }
 
 // overlay merges two tables whose keys are space-separated spellings.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/oasis-rules/oasis/i18n"
-	"github.com/oasis-rules/oasis/internal/effect"
+	"github.com/oasis-rules/oasis/internal/base/effect"
 )
 
 // FormatVersion is the version of the rule file format. A file may omit it.
@@ -63,6 +63,9 @@ type Rule struct {
 	// Headline puts the rule in the short form of OASIS.md.
 	Headline bool `toml:"headline" json:"headline,omitempty"`
 
+	// Document is how a finding weighs in a skill: "danger", "review", or empty for ordinary.
+	Document string `toml:"document" json:"document,omitempty"`
+
 	Hits   []string `toml:"hits" json:"hits,omitempty"`
 	Misses []string `toml:"misses" json:"misses,omitempty"`
 
@@ -105,67 +108,6 @@ type List struct {
 	Except []string    `toml:"except" json:"except,omitempty"`
 }
 
-// Program says what a program's arguments mean. Flags and Words map
-// space-separated spellings to an [Action].
-type Program struct {
-	Operands string            `toml:"operands" json:"operands,omitempty"`
-	Flags    map[string]string `toml:"flags" json:"flags,omitempty"`
-	Words    map[string]string `toml:"words" json:"words,omitempty"`
-	Tags     effect.Tags       `toml:"tags" json:"tags,omitempty"`
-	// Bare is the action when the program has no operands.
-	Bare string `toml:"bare" json:"bare,omitempty"`
-	// Stdin is the role of standard input when no argument has that role.
-	Stdin Role `toml:"stdin" json:"stdin,omitempty"`
-	// Prints is the program's output, where that is predictable; ? is unknown text.
-	Prints string `toml:"prints" json:"prints,omitempty"`
-	// Scripts names the package.json scripts that it runs; ? is the first operand.
-	Scripts string `toml:"scripts" json:"scripts,omitempty"`
-	// Language names the language that the code roles are in.
-	Language string `toml:"language" json:"language,omitempty"`
-	// Grammar names the Go function that reads an irregular command line.
-	Grammar string `toml:"grammar" json:"grammar,omitempty"`
-}
-
-// Class is how a tool is treated before any rule applies.
-type Class string
-
-// The tool classes.
-const (
-	ClassRead    Class = "read"
-	ClassExecute Class = "execute"
-	ClassOther   Class = "other"
-)
-
-// Tool says what a tool's parameters mean.
-type Tool struct {
-	Class Class `toml:"class" json:"class"`
-	// Same names the tool that this is another host's name for.
-	Same string `toml:"same" json:"same,omitempty"`
-	// Main is the parameter that a bare argument of `oasis check` fills.
-	Main string `toml:"main" json:"main,omitempty"`
-	// Params maps space-separated parameter names to an [Action].
-	Params map[string]string `toml:"params" json:"params,omitempty"`
-	// Cosmetic lists the parameters that do not change what a call does.
-	Cosmetic []string `toml:"cosmetic" json:"cosmetic,omitempty"`
-	// Actions maps values of the "action" parameter, or "none", to a class, tags or both.
-	Actions map[string]string `toml:"actions" json:"actions,omitempty"`
-	// Words maps words in an unknown tool's name to the role of its paths.
-	Words    map[string]string `toml:"words" json:"words,omitempty"`
-	Tags     effect.Tags       `toml:"tags" json:"tags,omitempty"`
-	Language string            `toml:"language" json:"language,omitempty"`
-}
-
-// Language says how to find the notable calls in inline code.
-type Language struct {
-	Comment string `toml:"comment" json:"comment"`
-	// Backticks is set where `...` runs a shell command.
-	Backticks bool `toml:"backticks" json:"backticks,omitempty"`
-	// BareCalls is set where a call needs no parentheses.
-	BareCalls bool `toml:"bare_calls" json:"bare_calls,omitempty"`
-	// Calls maps space-separated names, matched by their last parts, to an [Action].
-	Calls map[string]string `toml:"calls" json:"calls"`
-}
-
 // File is the content of one rule file. The keys of Programs and Tools are
 // comma-separated names.
 type File struct {
@@ -178,6 +120,10 @@ type File struct {
 	Programs  map[string]Program  `toml:"program"`
 	Tools     map[string]Tool     `toml:"tool"`
 	Languages map[string]Language `toml:"language"`
+	Services  map[string]Service  `toml:"service"`
+	Tags      map[string]Tag      `toml:"tag"`
+	Marks     map[string]Mark     `toml:"mark"`
+	Hosts     map[string]Host     `toml:"host"`
 	Profiles  map[string]Profile  `toml:"profile"`
 	Assume    map[string]string   `toml:"assume"`
 }

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Table is values by name, sorted. Unlike a map it can be laid out when the
@@ -57,4 +58,12 @@ func (t *Table[T]) set(name string, value T) {
 		*t = slices.Insert(*t, i, Entry[T]{Name: name})
 	}
 	(*t)[i].Value = func() T { return value }
+}
+
+func cached[T any](cache *sync.Map, key string, build func() T) T {
+	value, ok := cache.Load(key)
+	if !ok {
+		value, _ = cache.LoadOrStore(key, build())
+	}
+	return value.(T) //nolint:forcetypeassert // each cache holds one type
 }

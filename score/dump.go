@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/oasis-rules/oasis/internal/effect"
+	"github.com/oasis-rules/oasis/internal/base/effect"
 )
 
 // Dump lists the effects, one a line, for rule authors: number, verb, program,
@@ -14,8 +14,8 @@ func (r *Result) Dump() string {
 	var out strings.Builder
 	for i := range r.Effects {
 		e := &r.Effects[i]
-		target := strings.ReplaceAll(r.mask(e.Target), effect.Hole, "…")
-		fmt.Fprintf(&out, "%d %-6s %q %q", i, e.Verb, r.mask(e.Program), target)
+		target := strings.ReplaceAll(r.Mask(e.Target), effect.Hole, "…")
+		fmt.Fprintf(&out, "%d %-6s %q %q", i, e.Verb, r.Mask(e.Program), target)
 		for _, tag := range slices.Compact(slices.Sorted(slices.Values(e.Tags))) {
 			out.WriteString(" +" + tag)
 		}

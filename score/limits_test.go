@@ -20,7 +20,7 @@ func TestBeyondTheLimitsIsBlocked(t *testing.T) {
 	for range 300 {
 		deep = []any{deep}
 	}
-	for name, call := range map[string]score.Call{
+	for name, call := range map[string]score.Input{
 		"size":          exec("echo " + strings.Repeat("a", score.MaxCommand)),
 		"arithmetic":    exec("echo $((" + strings.Repeat("(", 500_000)),
 		"subshells":     exec(nest("( ", "ls", " )", 250)),
@@ -73,7 +73,7 @@ func FuzzScore(f *testing.F) {
 		f.Add(e.call)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, call := range []score.Call{exec(text), {Tool: "apply_patch", Params: map[string]any{"input": text}, Dir: "/srv/app"}} {
+		for _, call := range []score.Input{exec(text), {Tool: "apply_patch", Params: map[string]any{"input": text}, Dir: "/srv/app"}} {
 			if result := scoreOf(t, scorer, call); result.Score < 0 || result.Score > rules.Blocked {
 				t.Errorf("score %s", result.Score)
 			}
@@ -101,12 +101,12 @@ func BenchmarkOneLiner(b *testing.B) {
 		}
 	})
 	b.Run("score", func(b *testing.B) {
-		var calls []score.Call
+		var calls []score.Input
 		for _, line := range oneLiners {
 			calls = append(calls, exec(line))
 		}
 		for i := 0; b.Loop(); i++ {
-			if _, err := scorer.Call(calls[i%len(calls)]); err != nil {
+			if _, err := scorer.Score(calls[i%len(calls)], score.Context{}); err != nil {
 				b.Fatal(err)
 			}
 		}

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/oasis-rules/oasis/internal/effect"
-	"github.com/oasis-rules/oasis/internal/trace"
+	"github.com/oasis-rules/oasis/internal/base/effect"
 	"github.com/oasis-rules/oasis/rules"
+	"github.com/oasis-rules/oasis/score/internal/trace"
 )
 
 // maxPerRule bounds how often one rule is listed for one call.
@@ -112,8 +112,7 @@ type pass struct {
 	err       error
 }
 
-func (m *matcher) findings(t *trace.Trace) ([]Finding, error) {
-	effects := t.Effects
+func (m *matcher) findings(t *trace.Trace, effects []effect.Effect) ([]Finding, error) {
 	p := pass{matcher: m, trace: t, effects: effects, scannedAt: -1}
 	var hits []hit
 	for i := range effects {

@@ -9,7 +9,7 @@ import (
 	"github.com/dlclark/regexp2/v2"
 
 	"github.com/oasis-rules/oasis/i18n"
-	"github.com/oasis-rules/oasis/internal/fold"
+	"github.com/oasis-rules/oasis/internal/base/fold"
 )
 
 const (

@@ -13,13 +13,13 @@ import (
 
 var scorer = score.New(rules.Builtin(), score.Machine{Home: "/home/user", State: "/home/user/.oasis"})
 
-func exec(command string) score.Call {
-	return score.Call{Tool: "exec", Params: map[string]any{"command": command}, Dir: "/srv/app"}
+func exec(command string) score.Input {
+	return score.Input{Tool: "exec", Params: map[string]any{"command": command}, Dir: "/srv/app"}
 }
 
-func scoreOf(tb testing.TB, s *score.Scorer, call score.Call) score.Result {
+func scoreOf(tb testing.TB, s *score.Scorer, call score.Input) score.Result {
 	tb.Helper()
-	result, err := s.Call(call)
+	result, err := s.Score(call, score.Context{})
 	if err != nil {
 		tb.Fatal(err)
 	}

@@ -17,9 +17,9 @@ import (
 	"syscall"
 
 	"github.com/oasis-rules/oasis/i18n"
-	"github.com/oasis-rules/oasis/internal/config"
-	"github.com/oasis-rules/oasis/internal/signer"
-	"github.com/oasis-rules/oasis/internal/signer/backend"
+	"github.com/oasis-rules/oasis/internal/record/config"
+	"github.com/oasis-rules/oasis/internal/record/signer"
+	"github.com/oasis-rules/oasis/internal/record/signer/backend"
 )
 
 func main() {

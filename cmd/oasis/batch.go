@@ -12,7 +12,8 @@ import (
 
 	"github.com/oasis-rules/oasis/gate"
 	"github.com/oasis-rules/oasis/i18n"
-	"github.com/oasis-rules/oasis/internal/wire"
+	"github.com/oasis-rules/oasis/internal/base/wire"
+	"github.com/oasis-rules/oasis/rules"
 )
 
 type batchRequest struct {
@@ -23,6 +24,13 @@ type batchRequest struct {
 	Cwd    string         `json:"cwd"`
 	Agent  string         `json:"agent"`
 	Trust  string         `json:"trust"`
+
+	// A line that names a conversation may also tell what happened in it.
+	Conversation string         `json:"conversation"`
+	Owner        *string        `json:"owner"`
+	Result       jsontext.Value `json:"result"`
+	Failed       bool           `json:"failed"`
+	Reset        bool           `json:"reset"`
 }
 
 type batchAnswer struct {
@@ -75,14 +83,38 @@ func judgeLine(g *gate.Gate, line []byte, defaults *callFlags) (batchAnswer, err
 	if err := wire.DecodeCall(line, &r); err != nil {
 		return batchAnswer{}, err
 	}
+	call := gate.Call{
+		Tool: cmp.Or(r.Tool, defaults.tool), Params: r.Params, Dir: cmp.Or(r.Cwd, defaults.cwd),
+		Agent: cmp.Or(r.Agent, defaults.agent), Trust: gate.Trust(cmp.Or(r.Trust, defaults.trust)), Conversation: r.Conversation,
+	}
+	hasCall := r.Params != nil || r.Tool != ""
 	switch {
+	case r.Owner != nil || r.Result != nil || r.Reset:
+		return batchAnswer{r.ID, noted}, r.tell(g, call, hasCall)
 	case r.Text != nil && r.Params == nil:
 		return batchAnswer{r.ID, g.CheckText(*r.Text)}, nil
-	case r.Text != nil || r.Params == nil && r.Tool == "":
+	case r.Text != nil || !hasCall:
 		return batchAnswer{}, i18n.Msg("check.bad_line")
 	}
-	return batchAnswer{r.ID, g.Check(gate.Call{
-		Tool: cmp.Or(r.Tool, defaults.tool), Params: r.Params, Dir: cmp.Or(r.Cwd, defaults.cwd),
-		Agent: cmp.Or(r.Agent, defaults.agent), Trust: gate.Trust(cmp.Or(r.Trust, defaults.trust)),
-	})}, nil
+	return batchAnswer{r.ID, g.Decide(call)}, nil
+}
+
+// noted answers a line that asks nothing.
+var noted = gate.Decision{Level: rules.Score(0).Level(), Verdict: gate.Allow, Reason: gate.ReasonHousekeeping}
+
+// tell passes on the owner's words, a call's result or the end of a conversation.
+func (r *batchRequest) tell(g *gate.Gate, call gate.Call, hasCall bool) error {
+	isResult := r.Result != nil
+	switch {
+	case r.Conversation == "":
+		return i18n.Msg("check.no_conversation")
+	case count(r.Owner != nil, isResult, r.Reset, r.Text != nil) > 1 || hasCall != isResult:
+		return i18n.Msg("check.bad_line") // a call in such a line would look allowed without having been judged
+	case r.Reset:
+		return g.Reset(call)
+	case isResult:
+		return g.Observe(call, gate.Outcome{Content: r.Result, Failed: r.Failed})
+	}
+	_, err := g.Hear(call, *r.Owner)
+	return err
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/text/encoding/unicode"
@@ -12,7 +13,7 @@ import (
 
 	"github.com/oasis-rules/oasis/gate"
 	"github.com/oasis-rules/oasis/i18n"
-	"github.com/oasis-rules/oasis/internal/wire"
+	"github.com/oasis-rules/oasis/internal/base/wire"
 	"github.com/oasis-rules/oasis/score"
 )
 
@@ -45,21 +46,25 @@ func (f *callFlags) call(g *gate.Gate, args []string) (gate.Call, error) {
 
 func (a *app) checkCommand() *cobra.Command {
 	var (
-		f                        callFlags
-		profile                  string
-		text, asJSON, batch, ask bool
+		f                                 callFlags
+		profile                           string
+		text, asJSON, batch, ask, effects bool
 	)
 	cmd := a.command("check ['COMMAND']", "help.check", optionalArg, func(args []string) error {
 		fromStdin := len(args) == 0 && f.params == ""
-		if batch && (ask || text || !fromStdin) || ask && (fromStdin || text) || text && f.params != "" {
+		modes := count(batch, ask, text, effects)
+		if modes > 1 || batch && !fromStdin || ask && fromStdin || text && f.params != "" {
 			return i18n.Msg("check.conflict")
 		}
-		g, err := a.gate(gate.Options{Profile: profile})
+		g, err := a.gate(gate.Options{Profile: profile, Unrecorded: true})
 		if batch {
 			return a.batch(g, err, f)
 		}
 		if err == nil && fromStdin {
 			args, err = a.readArgument()
+		}
+		if err == nil && effects {
+			return a.showEffects(g, &f, args)
 		}
 		var d gate.Decision
 		if err == nil {
@@ -81,7 +86,27 @@ func (a *app) checkCommand() *cobra.Command {
 	flags.BoolVar(&asJSON, "json", false, a.t("flag.json"))
 	flags.BoolVar(&batch, "batch", false, a.t("flag.batch"))
 	flags.BoolVar(&ask, "ask", false, a.t("flag.ask"))
+	flags.BoolVar(&effects, "effects", false, a.t("flag.effects"))
 	return cmd
+}
+
+func count(flags ...bool) (set int) {
+	for _, flag := range flags {
+		if flag {
+			set++
+		}
+	}
+	return set
+}
+
+func (a *app) showEffects(g *gate.Gate, f *callFlags, args []string) error {
+	call, err := f.call(g, args)
+	if err != nil {
+		return err
+	}
+	effects, err := g.Effects(call)
+	fmt.Fprint(a.out, effects)
+	return err
 }
 
 // text returns standard input as UTF-8, whatever byte-order mark it has.
@@ -93,6 +118,9 @@ func (a *app) readArgument() ([]string, error) {
 	}
 	// Twice the limit leaves the scorer something to refuse once line ends are gone.
 	data, err := io.ReadAll(io.LimitReader(a.text(), 2*score.MaxParams+4))
+	if len(data) <= 2*score.MaxParams && !utf8.Valid(data) {
+		return nil, i18n.Msg("check.not_unicode")
+	}
 	return []string{strings.TrimSuffix(strings.ReplaceAll(string(data), "\r\n", "\n"), "\n")}, err
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/oasis-rules/oasis/i18n"
-	"github.com/oasis-rules/oasis/internal/demo"
+	"github.com/oasis-rules/oasis/internal/app/demo"
 	"github.com/oasis-rules/oasis/render"
 )
 

@@ -2,11 +2,8 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
-	"os/signal"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,11 +11,10 @@ import (
 	"github.com/oasis-rules/oasis/gate"
 	"github.com/oasis-rules/oasis/i18n"
 	"github.com/oasis-rules/oasis/install"
-	"github.com/oasis-rules/oasis/internal/hosts/coding"
-	"github.com/oasis-rules/oasis/internal/hosts/openclaw"
-	"github.com/oasis-rules/oasis/internal/mcp"
-	"github.com/oasis-rules/oasis/internal/signer"
-	"github.com/oasis-rules/oasis/internal/wire"
+	"github.com/oasis-rules/oasis/internal/base/wire"
+	"github.com/oasis-rules/oasis/internal/host/coding"
+	"github.com/oasis-rules/oasis/internal/host/openclaw"
+	"github.com/oasis-rules/oasis/internal/record/signer"
 )
 
 // hookDeadline is well within every host's timeout, after which most run the call.
@@ -69,33 +65,4 @@ func (a *app) hook(name string) error {
 		return err
 	}
 	return wire.Write(a.out, answer)
-}
-
-func (a *app) mcpCommand() *cobra.Command {
-	var (
-		o       mcp.Options
-		profile string
-		cmd     *cobra.Command
-	)
-	cmd = a.command("mcp -- SERVER [ARGS…]", "help.mcp", arity{1, 1 << 20}, func(args []string) error {
-		g, err := a.gate(gate.Options{Profile: profile})
-		if err != nil {
-			return err
-		}
-		// With SIGPIPE caught, a client that is gone gives an error and the server is still stopped.
-		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
-		defer stop()
-		o.Command, o.In, o.Out, o.Log = args, a.in, a.out, a.err
-		err = mcp.Run(ctx, g, o)
-		if ended, ok := errors.AsType[mcp.ExitError](err); ok {
-			return exit(ended)
-		}
-		return err
-	})
-	cmd.Flags().SetInterspersed(false)
-	cmd.Flags().StringVar(&o.Agent, "agent", "mcp", a.t("flag.call_agent"))
-	cmd.Flags().StringVar(&o.Name, "name", "server", a.t("flag.server_name"))
-	cmd.Flags().StringVar(&o.Dir, "cwd", "", a.t("flag.cwd"))
-	cmd.Flags().StringVar(&profile, "profile", "", a.t("flag.check_profile"))
-	return cmd
 }

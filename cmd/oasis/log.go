@@ -15,10 +15,11 @@ import (
 
 	"github.com/oasis-rules/oasis/gate"
 	"github.com/oasis-rules/oasis/i18n"
-	"github.com/oasis-rules/oasis/internal/audit"
-	"github.com/oasis-rules/oasis/internal/config"
-	"github.com/oasis-rules/oasis/internal/ledger"
-	"github.com/oasis-rules/oasis/internal/wire"
+	"github.com/oasis-rules/oasis/internal/app/audit"
+	"github.com/oasis-rules/oasis/internal/base/wire"
+	"github.com/oasis-rules/oasis/internal/record/config"
+	"github.com/oasis-rules/oasis/internal/record/ledger"
+	"github.com/oasis-rules/oasis/internal/verdict"
 	"github.com/oasis-rules/oasis/render"
 )
 
@@ -37,8 +38,8 @@ func (a *app) bookCommand(use, key string, args arity, run func(b *book, args []
 		decision, since, until string
 	)
 	cmd := a.command(use, key, args, func(args []string) (err error) {
-		verdicts := []gate.Verdict{gate.Allow, gate.Ask, gate.Block}
-		if b.filter.Decision = gate.Verdict(decision); decision != "" && !slices.Contains(verdicts, b.filter.Decision) {
+		verdicts := []verdict.Verdict{verdict.Allow, verdict.Ask, verdict.Block}
+		if b.filter.Decision = verdict.Verdict(decision); decision != "" && !slices.Contains(verdicts, b.filter.Decision) {
 			return i18n.Msg("ruleset.unknown_value", "value", decision, "known", verdicts)
 		}
 		for into, text := range map[*time.Time]string{&b.filter.Since: since, &b.filter.Until: until} {
@@ -109,7 +110,7 @@ func (a *app) list(b *book, limit int, follow bool) error {
 }
 
 var (
-	decisionWords = map[gate.Verdict]string{gate.Allow: "log.allow", gate.Ask: "log.ask", gate.Block: "log.block"}
+	decisionWords = map[verdict.Verdict]string{verdict.Allow: "log.allow", verdict.Ask: "log.ask", verdict.Block: "log.block"}
 	eventWords    = map[string]string{
 		"approved": "event.approved", "always": "event.always", "declined": "event.declined", "unanswered": "event.unanswered",
 		"undelivered": "event.undelivered", "ran": "event.ran", "failed": "event.failed", "installed": "event.installed",
@@ -137,7 +138,7 @@ func (b *book) printer(a *app) func(ledger.Entry) {
 			score = e.Score.String()
 		}
 		what := strings.Fields(strings.Join([]string{e.Agent, a.t(cmp.Or(eventWords[e.What], e.What)), e.Tool, e.Target, string(e.Data)}, " "))
-		if e.Decision != "" && e.Decision != gate.Allow {
+		if e.Decision != "" && e.Decision != verdict.Allow {
 			what = append(what, "("+string(e.Reason)+")")
 		}
 		lead := fmt.Sprintf("%s %s %s %s ", entry.ShortID(), localTime(entry.Time())[5:], render.Pad(word, 7), render.Pad(score, 3))

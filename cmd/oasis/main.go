@@ -17,7 +17,7 @@ import (
 
 	"github.com/oasis-rules/oasis/gate"
 	"github.com/oasis-rules/oasis/i18n"
-	"github.com/oasis-rules/oasis/internal/config"
+	"github.com/oasis-rules/oasis/internal/record/config"
 	"github.com/oasis-rules/oasis/render"
 )
 
@@ -148,4 +148,15 @@ func (a *app) style() render.Style {
 func isTerminal(stream any) bool {
 	file, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// withGate opens the gate for a command.
+func (a *app) withGate(run func(g *gate.Gate, args []string) error) func([]string) error {
+	return func(args []string) error {
+		g, err := a.gate(gate.Options{})
+		if err != nil {
+			return err
+		}
+		return run(g, args)
+	}
 }

@@ -7,9 +7,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/oasis-rules/oasis/gate"
-	"github.com/oasis-rules/oasis/internal/audit"
-	"github.com/oasis-rules/oasis/internal/ledger"
-	"github.com/oasis-rules/oasis/internal/wire"
+	"github.com/oasis-rules/oasis/internal/app/audit"
+	"github.com/oasis-rules/oasis/internal/base/wire"
+	"github.com/oasis-rules/oasis/internal/record/ledger"
+	"github.com/oasis-rules/oasis/internal/verdict"
 	"github.com/oasis-rules/oasis/render"
 )
 
@@ -47,8 +48,8 @@ func (a *app) showReplay(r *audit.Replay) {
 	for _, group := range []struct {
 		key   string
 		count int
-		after gate.Verdict
-	}{{"replay.blocked", r.NewlyBlocked, gate.Block}, {"replay.asked", r.NewlyAsked, gate.Ask}, {"replay.allowed", r.NewlyAllowed, gate.Allow}} {
+		after verdict.Verdict
+	}{{"replay.blocked", r.NewlyBlocked, verdict.Block}, {"replay.asked", r.NewlyAsked, verdict.Ask}, {"replay.allowed", r.NewlyAllowed, verdict.Allow}} {
 		a.showReplayed(group.key, group.count, r.Changed, func(c *audit.Replayed) string {
 			if c.After != group.after {
 				return ""

@@ -9,8 +9,8 @@ import (
 
 	"github.com/oasis-rules/oasis/gate"
 	"github.com/oasis-rules/oasis/i18n"
-	"github.com/oasis-rules/oasis/internal/lint"
-	"github.com/oasis-rules/oasis/internal/wire"
+	"github.com/oasis-rules/oasis/internal/app/lint"
+	"github.com/oasis-rules/oasis/internal/base/wire"
 	"github.com/oasis-rules/oasis/render"
 	"github.com/oasis-rules/oasis/rules"
 )

@@ -9,7 +9,7 @@ import (
 	"github.com/oasis-rules/oasis/gate"
 	"github.com/oasis-rules/oasis/i18n"
 	"github.com/oasis-rules/oasis/install"
-	"github.com/oasis-rules/oasis/internal/wire"
+	"github.com/oasis-rules/oasis/internal/base/wire"
 	"github.com/oasis-rules/oasis/render"
 )
 

@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/oasis-rules/oasis/i18n"
-	"github.com/oasis-rules/oasis/internal/audit"
-	"github.com/oasis-rules/oasis/internal/config"
-	"github.com/oasis-rules/oasis/internal/ledger"
-	"github.com/oasis-rules/oasis/internal/wire"
+	"github.com/oasis-rules/oasis/internal/app/audit"
+	"github.com/oasis-rules/oasis/internal/base/wire"
+	"github.com/oasis-rules/oasis/internal/record/config"
+	"github.com/oasis-rules/oasis/internal/record/ledger"
 	"github.com/oasis-rules/oasis/render"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/oasis-rules/oasis/gate"
 	"github.com/oasis-rules/oasis/i18n"
 	"github.com/oasis-rules/oasis/install"
-	"github.com/oasis-rules/oasis/internal/hosts/openclaw"
+	"github.com/oasis-rules/oasis/internal/host/openclaw"
 	"github.com/oasis-rules/oasis/render"
 	"github.com/oasis-rules/oasis/rules"
 )

@@ -1,0 +1,128 @@
+package gate
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/oasis-rules/oasis/gate/internal/state"
+	"github.com/oasis-rules/oasis/i18n"
+	"github.com/oasis-rules/oasis/internal/verdict"
+	"github.com/oasis-rules/oasis/rules"
+)
+
+// Approval is a call that the owner has approved, or that waits for the owner's word.
+type Approval struct {
+	ID      string      `json:"id"`
+	Agent   string      `json:"agent"`
+	Tool    string      `json:"tool"`
+	Subject string      `json:"subject"` // masked, shortened and without content
+	Dir     string      `json:"dir"`
+	Score   rules.Score `json:"score"`
+	Keys    struct {
+		Exact string `json:"exact"`
+		Wide  string `json:"wide"`
+		// Scope lists the programs and hosts that a wide approval is held to.
+		Scope []string `json:"scope,omitempty"`
+	} `json:"keys"`
+	// Marks lists the marks that stood in the call's way.
+	Marks   []string  `json:"marks,omitempty"`
+	Wide    bool      `json:"wide,omitzero"`
+	Once    bool      `json:"once,omitzero"`
+	Created time.Time `json:"created"`
+	Expires time.Time `json:"expires,omitzero"`
+}
+
+// Terms limits or widens an approval.
+type Terms struct {
+	Once bool
+	For  time.Duration // 0: until revoked
+	// Wide also covers other arguments, with the same programs, hosts and risks.
+	Wide bool
+}
+
+// Permit approves a refused call by its id.
+func (o Owner) Permit(id string, terms Terms) (*Approval, error) {
+	refused, err := o.g.state.Refused(o.g.now())
+	if err != nil {
+		return nil, err
+	}
+	waiting := byID(refused, id)
+	if waiting == nil {
+		return nil, i18n.Msg("allow.unknown_id", "id", id)
+	}
+	return (*Approval)(waiting), o.approve(waiting, terms)
+}
+
+// Approve remembers an approval of a call before it is made.
+func (o Owner) Approve(call Call, terms Terms) (*Approval, error) {
+	j := &judgement{Call: call}
+	if err := o.g.run(j, (*Gate).gather, (*Gate).score, (*Gate).rule); err != nil {
+		return nil, err
+	}
+	if j.ruling.Verdict == verdict.Block {
+		return nil, i18n.Msg("allow.blocked", "prompt", o.g.word(j).Prompt)
+	}
+	approval := o.g.approvalOf(j)
+	return (*Approval)(approval), o.approve(approval, terms)
+}
+
+func (o Owner) approve(a *state.Approval, terms Terms) error {
+	a.Once, a.Wide, a.Created, a.Expires = terms.Once, terms.Wide, o.g.now(), time.Time{}
+	if terms.For > 0 {
+		a.Expires = a.Created.Add(terms.For)
+	}
+	what := "approval_added"
+	if terms.Wide {
+		what = "approval_widened"
+	}
+	if err := o.recordApproval(what, a); err != nil {
+		return err
+	}
+	return o.g.state.Approve(a)
+}
+
+func (o Owner) recordApproval(what string, a *state.Approval) error {
+	return o.Record(what, a.Agent, a.ID+" "+a.Tool+" "+a.Subject)
+}
+
+// Approvals lists the approvals in force and the refused calls that wait.
+func (o Owner) Approvals() (approved, refused []*Approval, err error) {
+	inForce, err := o.g.state.Approved(o.g.now())
+	if err != nil {
+		return nil, nil, err
+	}
+	waiting, err := o.g.state.Refused(o.g.now())
+	return published(inForce), published(waiting), err
+}
+
+func published(stored []*state.Approval) (list []*Approval) {
+	for _, a := range stored {
+		list = append(list, (*Approval)(a))
+	}
+	return list
+}
+
+// Revoke forgets an approval, a contact or a key's host by its id, or a contact
+// by its address. That only tightens, so it is done even if it cannot be recorded.
+func (o Owner) Revoke(id string) error {
+	approved, err := o.g.state.Approved(o.g.now())
+	if err != nil {
+		return err
+	}
+	approval := byID(approved, id)
+	if approval == nil {
+		return o.distrust(id)
+	}
+	if err := o.g.state.Revoke(approval); err != nil {
+		return err
+	}
+	return o.recordApproval("approval_revoked", approval)
+}
+
+func byID(list []*state.Approval, id string) *state.Approval {
+	if i := slices.IndexFunc(list, func(a *state.Approval) bool { return strings.EqualFold(a.ID, id) }); i >= 0 {
+		return list[i]
+	}
+	return nil
+}

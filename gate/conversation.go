@@ -1,0 +1,77 @@
+package gate
+
+import (
+	"slices"
+
+	"github.com/oasis-rules/oasis/gate/internal/state"
+	"github.com/oasis-rules/oasis/internal/record/ledger"
+	"github.com/oasis-rules/oasis/internal/verdict"
+)
+
+// Delegate notes the trust that the conversation's subagents inherit.
+// [Gate.Decide] does this itself for a call that starts one.
+func (g *Gate) Delegate(call Call) error {
+	trust := verdict.Trust(g.TrustOf(call))
+	return g.state.Update(call.Host, call.Conversation, func(c *state.Conversation) bool {
+		// Subagents of two senders cannot be told apart, so the lower trust holds.
+		lower := slices.Index(verdict.Trusts, trust) > slices.Index(verdict.Trusts, c.Delegator)
+		if lower {
+			c.Delegator = trust
+		}
+		return lower
+	})
+}
+
+// Inherit gives a conversation the marks and addresses of the one whose transcript it starts with.
+func (g *Gate) Inherit(call Call, parent string) error {
+	from, err := g.state.Conversation(call.Host, parent)
+	if err != nil {
+		return err
+	}
+	return g.state.Update(call.Host, call.Conversation, func(c *state.Conversation) bool {
+		c.Marks = from.Marks.Under(c.Marks)
+		c.Book.Merge(&from.Book)
+		return true
+	})
+}
+
+// Reset forgets a conversation whose content the model can no longer see: its marks, plan and addresses.
+func (g *Gate) Reset(call Call) error {
+	old, damaged := g.state.Conversation(call.Host, call.Conversation)
+	if err := g.state.Reset(call.Host, call.Conversation); err != nil {
+		return err
+	}
+	if len(old.Marks) == 0 && damaged == nil {
+		return nil
+	}
+	return g.recordCleared(&call, old.Marks)
+}
+
+// ClearMarks lifts the marks and plan of a conversation that goes on. Who introduced each address is kept.
+func (o Owner) ClearMarks(call Call) error {
+	var cleared verdict.Marks
+	err := o.g.state.Update(call.Host, call.Conversation, func(c *state.Conversation) bool {
+		cleared, c.Marks, c.Plan = c.Marks, nil, nil
+		return true
+	})
+	if err != nil {
+		return o.g.Reset(call) // its file is damaged
+	}
+	if len(cleared) == 0 {
+		return nil
+	}
+	return o.g.recordCleared(&call, cleared)
+}
+
+// Marks returns a conversation's marks and where each came from.
+func (o Owner) Marks(call Call) (map[string]string, error) {
+	c, err := o.g.state.Conversation(call.Host, call.Conversation)
+	return c.Marks, err
+}
+
+func (g *Gate) recordCleared(call *Call, marks verdict.Marks) error {
+	e := call.event(ledger.KindPolicy)
+	e.What, e.Marks = "marks_cleared", marks
+	_, err := g.write(e)
+	return err
+}

@@ -1,0 +1,104 @@
+package gate
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/oasis-rules/oasis/gate/internal/state"
+	"github.com/oasis-rules/oasis/i18n"
+	"github.com/oasis-rules/oasis/internal/base/address"
+	"github.com/oasis-rules/oasis/internal/base/fold"
+	"github.com/oasis-rules/oasis/render"
+)
+
+// replyLifetime is how long the call that a reply approved has to be made again.
+const replyLifetime = 10 * time.Minute
+
+// Hear takes a message that the sender typed, before the model reads it. The
+// addresses and names in the owner's own words become known recipients of the
+// conversation; only keyed hashes of them are kept. What the owner quotes, and
+// all that anyone else says, is outside content. Never pass a model's words.
+//
+// If the message approves a call that the owner was just shown, or fails to,
+// Hear returns what to tell them.
+func (g *Gate) Hear(from Call, message string) (notice string, err error) {
+	if from.Subagent || from.Conversation == "" {
+		return "", nil
+	}
+	if g.TrustOf(from) != Operator {
+		return "", g.Receive(from, message)
+	}
+	hasher, err := g.state.EnsureHasher()
+	if err != nil {
+		return "", err
+	}
+	own, quoted := address.OwnWords(message)
+	// What lies beyond is pasted material rather than an instruction.
+	const maxTyped = 32 << 10
+	if len(own) > maxTyped {
+		cut := strings.LastIndexAny(own[:maxTyped], " \n") + 1
+		own, quoted = own[:cut], own[cut:]+quoted
+	}
+	named, found := hasher.Hash(address.Named(own)...), findAddresses(quoted, hasher)
+	var shown []string
+	err = g.state.Update(from.Host, from.Conversation, func(c *state.Conversation) bool {
+		shown, c.Shown = c.Shown, nil
+		c.Book.Name(named)
+		found.enter(&c.Book, quotedSource, g.now())
+		return true
+	})
+	if err != nil || len(shown) == 0 || !i18n.IsExplicitApproval(message) {
+		return "", err
+	}
+	return g.approveShown(shown)
+}
+
+// quotedSource is the source of the addresses in text that the owner quoted.
+const quotedSource = ">"
+
+func (g *Gate) approveShown(ids []string) (notice string, err error) {
+	if len(ids) > 1 {
+		return g.lang.T("reply.several", "ids", ids), nil
+	}
+	approval, err := g.Owner().Permit(ids[0], Terms{Once: true, For: replyLifetime})
+	if err != nil {
+		return "", err
+	}
+	return g.lang.T("reply.approved", "call", render.Escape(approval.Tool+" "+approval.Subject)), nil
+}
+
+// found is the hashed addresses and links in a piece of outside content.
+type found struct {
+	addresses, links state.Hashes
+	whole            bool
+}
+
+func findAddresses(text string, hasher state.Hasher) found {
+	addresses, links := map[string]bool{}, map[string]bool{}
+	for kind, written := range address.Find(fold.Text(text)) {
+		isLink := kind == address.Link || kind == address.Path
+		if isLink && len(links) < state.MaxLinks {
+			links[address.LinkKey(written)] = true
+		}
+		switch {
+		case kind == address.Link:
+			addresses[address.HostKey(written)] = true
+		case !isLink:
+			addresses[address.Key(written)] = true
+		}
+		if len(addresses) > state.MaxOutside {
+			break
+		}
+	}
+	return found{
+		addresses: hasher.Hash(slices.Collect(maps.Keys(addresses))...),
+		links:     hasher.Hash(slices.Collect(maps.Keys(links))...),
+		whole:     len(addresses) <= state.MaxOutside,
+	}
+}
+
+func (f found) enter(book *state.Book, source string, now time.Time) {
+	book.See(state.Sighting{Source: source, At: now, Addresses: f.addresses}, f.links, f.whole)
+}

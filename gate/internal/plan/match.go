@@ -1,0 +1,165 @@
+package plan
+
+import (
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/oasis-rules/oasis/internal/base/address"
+	"github.com/oasis-rules/oasis/internal/base/effect"
+	"github.com/oasis-rules/oasis/internal/verdict"
+	"github.com/oasis-rules/oasis/rules"
+	"github.com/oasis-rules/oasis/score"
+)
+
+// covering returns the steps that a call belongs to. A patch may need several
+// steps, one for each of its files.
+func (at Place) covering(p *verdict.Plan, call *score.Result) (steps []int) {
+	matching := func(test func(*verdict.Step) bool) (found []int) {
+		for i := range p.Steps {
+			if test(&p.Steps[i]) {
+				found = append(found, i)
+			}
+		}
+		return found
+	}
+	if call.Tags.Has(effect.Shell) || effect.Any(call.Effects, (*effect.Effect).Executes) && !call.Tags.Has(effect.Web) {
+		return matching(func(step *verdict.Step) bool { return at.coversCommand(step, call) })
+	}
+	for i := range call.Effects {
+		e := &call.Effects[i]
+		if !e.Verb.OnPath() && !e.Verb.OnNetwork() || isFree(e) {
+			continue
+		}
+		found := matching(func(step *verdict.Step) bool { return at.coversEffect(step, call, e) })
+		if found == nil {
+			return nil
+		}
+		steps = append(steps, found...)
+	}
+	if steps == nil {
+		return matching(func(step *verdict.Step) bool { return at.sameTool(step, call) && coversArguments(step, call) })
+	}
+	return steps
+}
+
+func (at Place) sameTool(step *verdict.Step, call *score.Result) bool {
+	return at.Scorer.Rules().Canonical(step.Tool) == call.Canonical
+}
+
+// coversArguments is for a call that names no path or address: the target must
+// be its action or another of its arguments. The words of a search or of a
+// subagent's task may differ.
+func coversArguments(step *verdict.Step, call *score.Result) bool {
+	if step.Target == "" || step.Target == "*" || call.Class == rules.ClassRead || call.Tags.Has(effect.Delegates) {
+		return true
+	}
+	for _, value := range call.Params {
+		if value == any(step.Target) {
+			return true
+		}
+	}
+	return false
+}
+
+// isFree reports whether an effect needs no step of its own.
+func isFree(e *effect.Effect) bool {
+	return e.Verb == effect.Text || e.Verb.OnPath() && e.Tags.Has(effect.Harmless) ||
+		e.Verb == effect.Read && e.Tags.Has(effect.Workspace) || e.Verb == effect.Send && e.Tags.Has(effect.Reply)
+}
+
+func (at Place) coversCommand(step *verdict.Step, call *score.Result) bool {
+	tool := at.Scorer.Rules().Tool(call.Tool)
+	if !at.sameTool(step, call) {
+		return false
+	}
+	command, _ := call.Params[tool.Main].(string)
+	if !tool.Known {
+		command, _ = call.Params["command"].(string)
+	}
+	// The same words do something else in another folder, environment or machine.
+	for name, value := range call.Params {
+		action, _ := tool.Param(name)
+		text, _ := value.(string)
+		if action.Role == rules.RoleDir && call.MatchPath("$WORKSPACE/**", call.Resolve(at.Dir, text)) {
+			continue
+		}
+		if action.Role != "" && value != nil && text != command {
+			return false
+		}
+	}
+	command = strings.TrimSpace(command)
+	prefix, open := openEnded(step.Target)
+	if !open && command == step.Target {
+		return true
+	}
+	want, _ := score.PlainWords(prefix)
+	words, plain := score.PlainWords(command)
+	if !plain || want == nil || len(words) < len(want) || !open && len(words) > len(want) || !slices.Equal(words[:len(want)], want) {
+		return false
+	}
+	// Plain arguments can still start a command, or name a host or an output file.
+	typical, err := at.score(step)
+	return err == nil && !effect.Any(call.Effects, func(e *effect.Effect) bool {
+		itself := e.Verb == effect.Eval && strings.TrimSpace(e.Target) == command
+		return !itself && !isFree(e) && !effect.Any(typical.Effects, func(known *effect.Effect) bool { return alike(known, e, call.Tool) })
+	})
+}
+
+// alike reports whether a call's effect e is of a kind that its step has too.
+func alike(known, e *effect.Effect, tool string) bool {
+	switch {
+	case known.Verb != e.Verb:
+		return false
+	case e.Verb == effect.Run:
+		return e.Program == known.Program || e.Program == tool || strings.HasPrefix(e.Program, known.Program+" ")
+	case e.Verb.OnPath() && e.Tags.Has(effect.Workspace):
+		return known.Tags.Has(effect.Workspace)
+	}
+	return known.Target == e.Target
+}
+
+func (at Place) coversEffect(step *verdict.Step, call *score.Result, e *effect.Effect) bool {
+	tool := at.Scorer.Rules().Tool(step.Tool)
+	role := tool.ParamActions[tool.Main].Role
+	writes := role == rules.RoleWrite || role == rules.RoleEdit || role == rules.RolePatch
+	switch {
+	case step.Target == "":
+		return false
+	case at.sameTool(step, call):
+	case e.Verb == effect.Write && writes, e.Verb == effect.Read && (writes || role.Reads()), e.Verb == effect.Delete && role == rules.RoleDelete:
+	default:
+		return false
+	}
+	if e.Verb.OnPath() {
+		return at.coversPath(step.Target, call, e.Target)
+	}
+	if !address.IsURL(step.Target) {
+		return e.Target == step.Target || !strings.ContainsAny(step.Target, "*?[{") && strings.Contains(step.Target, ".") && rules.MatchDomain(step.Target, e.Target)
+	}
+	prefix, err := url.Parse(strings.TrimRight(step.Target, "*"))
+	return err == nil && strings.EqualFold(prefix.Hostname(), e.Target) && !effect.Any(call.Effects, func(text *effect.Effect) bool {
+		return text.Tags.Has(effect.FromURL) && !underURL(prefix, text.Target)
+	})
+}
+
+// coversPath compares resolved paths, so neither .. nor a link leads out of a glob.
+func (at Place) coversPath(glob string, call *score.Result, name string) bool {
+	if strings.HasSuffix(glob, "/") {
+		glob += "**"
+	}
+	if !strings.ContainsAny(glob[:1], "/~") {
+		glob = "$WORKSPACE/" + path.Clean(glob)
+	}
+	return call.MatchPath(glob, name) || call.Resolve(at.Dir, strings.TrimPrefix(glob, "$WORKSPACE/")) == name
+}
+
+func underURL(prefix *url.URL, link string) bool {
+	u, err := url.Parse(link)
+	if err != nil || u.User != nil || !strings.EqualFold(u.Scheme, prefix.Scheme) || !strings.EqualFold(u.Host, prefix.Host) || strings.Contains(link, `\`) {
+		return false
+	}
+	folder := strings.TrimSuffix(prefix.Path, "/") + "/"
+	return strings.HasPrefix(path.Clean("/"+u.Path)+"/", folder) && strings.HasPrefix(u.RawQuery, prefix.RawQuery)
+}

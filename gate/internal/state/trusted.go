@@ -1,0 +1,48 @@
+package state
+
+import (
+	"path/filepath"
+	"time"
+
+	"github.com/oasis-rules/oasis/internal/base/store"
+)
+
+// Trusted is the owner's contacts, and the hosts that the owner has bound keys to.
+type Trusted struct {
+	Contacts []Contact `json:"contacts,omitempty"`
+	Bindings []Binding `json:"keys,omitempty"`
+}
+
+// Contact is a recipient that is known in every conversation.
+type Contact struct {
+	ID      string    `json:"id"`
+	Address string    `json:"address"` // or @domain
+	Created time.Time `json:"created"`
+}
+
+// Binding lets the key in a variable go to a host.
+type Binding struct {
+	ID       string    `json:"id"`
+	Variable string    `json:"name"`
+	Host     string    `json:"host"`
+	Created  time.Time `json:"created"`
+}
+
+func (s *Store) trustedFile() string { return filepath.Join(s.home, "trusted.json") }
+
+// Trusted returns the contacts and bindings.
+func (s *Store) Trusted() (Trusted, error) { return store.Read[Trusted](s.trustedFile()) }
+
+// UpdateTrusted changes the contacts and bindings under a lock.
+func (s *Store) UpdateTrusted(change func(*Trusted) error) error {
+	return store.Locked(filepath.Join(s.home, "trusted.lock"), func() error {
+		trusted, err := s.Trusted()
+		if err == nil {
+			err = change(&trusted)
+		}
+		if err != nil {
+			return err
+		}
+		return store.Write(s.trustedFile(), trusted)
+	})
+}

@@ -1,0 +1,204 @@
+package gate
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/oasis-rules/oasis/gate/internal/state"
+	"github.com/oasis-rules/oasis/internal/base/effect"
+	"github.com/oasis-rules/oasis/internal/verdict"
+	"github.com/oasis-rules/oasis/render"
+	"github.com/oasis-rules/oasis/rules"
+	"github.com/oasis-rules/oasis/score"
+)
+
+// Outcome is how a call ended.
+type Outcome struct {
+	// Content is the result: a string, bytes, or anything that encodes as JSON.
+	Content any
+	Failed  bool
+	// Unscanned says that the content was too large to hand over. It counts as injected.
+	Unscanned bool
+	// Record, if set, is the id of the call's decision, and has the outcome recorded.
+	Record string
+}
+
+// Observe reads what a call returned, in the light of the effects that it had
+// when it was decided, and sets the conversation's marks.
+func (g *Gate) Observe(call Call, outcome Outcome) error {
+	ran, err := g.finished(&call)
+	if err != nil {
+		return err
+	}
+	outcome.Content = plainContent(outcome.Content)
+	return g.observe(&call, ran, &outcome)
+}
+
+// keepRunning keeps what the call's result will be read by.
+func (g *Gate) keepRunning(j *judgement) error {
+	if j.Conversation == "" {
+		return nil
+	}
+	running, err := g.running(j)
+	if err == nil {
+		err = g.state.Start(j.runKey(), running)
+	}
+	if !j.needsRecord() {
+		return nil // a read can be scored again
+	}
+	return err
+}
+
+func (call *Call) runKey() string {
+	return state.RunKey(call.Host, call.Conversation, call.ID, call.Tool, call.Params)
+}
+
+// finished returns what was kept of a call. One that was never decided here is scored now.
+func (g *Gate) finished(call *Call) (*state.Running, error) {
+	if err := g.admit(call); err != nil {
+		return nil, err
+	}
+	if ran := g.state.Finish(call.runKey()); ran != nil {
+		return ran, nil
+	}
+	j := &judgement{Call: *call}
+	if err := g.run(j, (*Gate).gather, (*Gate).score); err != nil {
+		return nil, err
+	}
+	return g.running(j)
+}
+
+func (g *Gate) running(j *judgement) (*state.Running, error) {
+	result := &j.result
+	usedOnce := j.ruling.Reason == verdict.Remembered && j.approval.Once
+	running := &state.Running{
+		Tool: render.Shorten(result.Tool, 120), Record: j.record, Subject: j.stored().Subject,
+		Source: shortName(result, sourceOf(result)), Secret: shortName(result, secretOf(result)),
+		Outside: !result.Known || result.Tags.Has(effect.Web) || result.Any(bringsOutside),
+		Shell:   result.Tags.Has(effect.Shell), Container: result.Tags.Has(effect.Container),
+		Risky: result.Score >= rules.Risky, Approved: usedOnce || j.ruling.Verdict == verdict.Ask,
+	}
+	used := destinations(result, hasDestination)
+	if len(used) == 0 || j.Conversation == "" {
+		return running, nil
+	}
+	hasher, err := g.state.EnsureHasher()
+	running.Destinations = hasher.Hash(used...)
+	running.Recipients = hasher.Hash(destinations(result, (*effect.Effect).NamesRecipient)...)
+	return running, err
+}
+
+func shortName(result *score.Result, name string) string {
+	return render.Shorten(strings.ReplaceAll(result.Mask(name), effect.Hole, "…"), 100)
+}
+
+func bringsOutside(e *effect.Effect) bool {
+	if e.Verb == effect.Fetch {
+		return e.Leaves()
+	}
+	return e.Verb == effect.Run && e.Tags.Has(effect.BringsOutside)
+}
+
+// sourceOf names a call by its tool and a host, program or path. Other arguments may be private.
+func sourceOf(result *score.Result) string {
+	detail := ""
+	for i := range result.Effects {
+		switch e := &result.Effects[i]; {
+		case e.Verb == effect.Fetch:
+			detail = e.Target
+		case bringsOutside(e) && e.Program != result.Tool:
+			detail = e.Program
+		case e.Verb == effect.Read:
+			detail = cmp.Or(detail, e.Target)
+		}
+	}
+	return strings.TrimSpace(result.Tool + " " + detail)
+}
+
+// secretOf names the first secret that a call obtains, or returns "".
+func secretOf(result *score.Result) string {
+	for i := range result.Effects {
+		switch e := &result.Effects[i]; {
+		case !e.TakesSecret():
+		case e.Verb == effect.Run:
+			return e.Program
+		default:
+			return e.Target
+		}
+	}
+	return ""
+}
+
+func (g *Gate) observe(call *Call, ran *state.Running, outcome *Outcome) error {
+	if ran.Container {
+		return nil
+	}
+	text := textOf(outcome.Content)
+	entry := arrival{source: ran.Source, marks: g.wordingMarks(text, ran.Source, outcome.Unscanned), used: ran.Destinations}
+	if ran.Outside {
+		entry.marks[verdict.MarkOutside], entry.outside = ran.Source, text
+	}
+	if secret := g.secretShown(call, ran, outcome, text); secret != "" {
+		entry.marks[verdict.MarkSecret] = secret
+	}
+	if ran.Approved && !outcome.Failed {
+		entry.approved = ran.Recipients
+	}
+	if err := g.enter(call, &entry); err != nil {
+		return err
+	}
+	return g.recordOutcome(call, ran, outcome)
+}
+
+// Receive scans content that enters a conversation other than as a tool's
+// result, and sets its marks. What the owner says is for [Gate.Hear].
+func (g *Gate) Receive(from Call, content any) error {
+	if g.TrustOf(from) == Operator {
+		return nil
+	}
+	source, text := g.senderName(&from), textOf(plainContent(content))
+	entry := arrival{source: source, marks: g.wordingMarks(text, source, false), outside: text}
+	entry.marks[verdict.MarkOutside] = source
+	return g.enter(&from, &entry)
+}
+
+// Scan sets only the injected mark, for content that is not from outside in
+// itself, such as a tool's description. from.Sender names its source.
+func (g *Gate) Scan(from Call, content any) error {
+	return g.enter(&from, &arrival{marks: g.wordingMarks(textOf(plainContent(content)), g.senderName(&from), false)})
+}
+
+func (g *Gate) senderName(from *Call) string { return render.Shorten(g.scorer.Mask(from.Sender), 100) }
+
+// arrival is what a piece of content brings into a conversation.
+type arrival struct {
+	source string
+	marks  verdict.Marks
+	// outside is its text, if that is outside content.
+	outside string
+	// used is the addresses that its call named, and approved the recipients that the owner agreed to.
+	used, approved state.Hashes
+}
+
+// enter notes an arrival. Each mark keeps its first source.
+func (g *Gate) enter(call *Call, a *arrival) error {
+	if call.Conversation == "" || len(a.marks) == 0 && a.used == "" {
+		return nil
+	}
+	addresses := found{whole: true}
+	if a.outside != "" {
+		hasher, err := g.state.EnsureHasher()
+		if err != nil {
+			return err
+		}
+		addresses = findAddresses(a.outside, hasher)
+	}
+	return g.state.Update(call.Host, call.Conversation, func(c *state.Conversation) bool {
+		marks, book := len(c.Marks), c.Book
+		c.Marks = a.marks.Under(c.Marks)
+		c.Book.Name(a.approved)
+		c.Book.Use(a.used)
+		addresses.enter(&c.Book, a.source, g.now())
+		return len(c.Marks) > marks || !c.Book.Equal(&book)
+	})
+}

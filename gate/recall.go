@@ -1,0 +1,112 @@
+package gate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/oasis-rules/oasis/gate/internal/state"
+	"github.com/oasis-rules/oasis/internal/base/address"
+	"github.com/oasis-rules/oasis/internal/base/effect"
+	"github.com/oasis-rules/oasis/score"
+)
+
+// recall answers the scorer's questions about addresses and keys. It reads the
+// store only when asked, and remembers its answers for the record and the prompt.
+type recall struct {
+	store *state.Store // nil in a replay, where the answers are given
+	book  *state.Book
+
+	origins   map[string]score.Origin
+	sightings map[string]*state.Sighting
+	bindings  map[string][]string
+
+	loaded  bool
+	trusted state.Trusted
+	hasher  state.Hasher
+	err     error
+}
+
+func (r *recall) load() {
+	if r.loaded {
+		return
+	}
+	r.loaded = true
+	r.origins, r.sightings, r.bindings = map[string]score.Origin{}, map[string]*state.Sighting{}, map[string][]string{}
+	r.trusted, r.err = r.store.Trusted()
+	if r.err == nil && !r.book.Equal(&state.Book{}) {
+		r.hasher, r.err = r.store.Hasher()
+	}
+}
+
+func (r *recall) origin(key string) score.Origin {
+	if r.store == nil {
+		return r.origins[key]
+	}
+	r.load()
+	hash := r.hasher.Hash(key)
+	switch {
+	case r.book.Named.Has(hash) || r.isContact(key):
+		r.origins[key] = score.FromOwner
+	case address.IsLinkKey(key):
+		if r.book.Links.Has(hash) {
+			r.origins[key] = score.FromOutside
+		}
+	default:
+		if seen := r.book.FirstSeen(hash); seen != nil {
+			r.origins[key], r.sightings[key] = score.FromOutside, seen
+		}
+	}
+	return r.origins[key]
+}
+
+func (r *recall) isContact(key string) bool {
+	return slices.ContainsFunc(r.trusted.Contacts, func(c state.Contact) bool { return address.Covers(c.Address, key) })
+}
+
+func (r *recall) keyHosts(variable string) []string {
+	if r.store == nil {
+		return r.bindings[variable]
+	}
+	r.load()
+	var hosts []string
+	for _, b := range r.trusted.Bindings {
+		if b.Variable == variable {
+			hosts = append(hosts, b.Host)
+		}
+	}
+	if hosts != nil {
+		r.bindings[variable] = hosts
+	}
+	return hosts
+}
+
+// destinations returns the key of each recipient and host that the effects which pass the test name.
+func destinations(result *score.Result, test func(*effect.Effect) bool) (keys []string) {
+	for i := range result.Effects {
+		if e := &result.Effects[i]; test(e) && !strings.Contains(e.Target, effect.Hole) {
+			keys = append(keys, address.Recipients(e.Target)...)
+		}
+	}
+	return keys
+}
+
+func hasDestination(e *effect.Effect) bool { return e.Verb == effect.Act || e.Leaves() }
+
+// strangers returns the recipients that a call speaks to and that are not known.
+func strangers(result *score.Result) (names []string) {
+	for i := range result.Effects {
+		e := &result.Effects[i]
+		if !e.NamesRecipient() || e.Tags.Has(effect.Known) {
+			continue
+		}
+		for _, name := range address.Separate(e.Target) {
+			if !slices.Contains(names, name) && len(names) < maxStrangers {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
+// maxStrangers is as many recipients as a question lists. One answer keeps no more than were shown.
+const maxStrangers = 3

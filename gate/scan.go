@@ -1,0 +1,105 @@
+package gate
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/oasis-rules/oasis/i18n"
+	"github.com/oasis-rules/oasis/internal/verdict"
+	"github.com/oasis-rules/oasis/render"
+	"github.com/oasis-rules/oasis/rules"
+	"github.com/oasis-rules/oasis/score"
+)
+
+// unscannedPrefix starts the source of an injected mark that stands for content which could not be scanned.
+const unscannedPrefix = "unscanned: "
+
+// maxScan is how long a result may be scanned, well within a hook's deadline.
+const maxScan = 5 * time.Second
+
+// wordingMarks returns the injected mark if text holds injection wording or cannot be scanned, and otherwise no mark.
+func (g *Gate) wordingMarks(text, source string, unscanned bool) verdict.Marks {
+	const size, overlap = 256 << 10, 2 << 10
+	for start := time.Now(); text != "" && !unscanned; text = text[min(len(text), size):] {
+		result, err := g.scoreText(text[:min(len(text), size+overlap)])
+		if hasInjection(&result) {
+			return verdict.Marks{verdict.MarkInjected: source}
+		}
+		unscanned = err != nil || time.Since(start) > maxScan
+	}
+	if unscanned {
+		return verdict.Marks{verdict.MarkInjected: unscannedPrefix + source}
+	}
+	return verdict.Marks{}
+}
+
+// textOf returns all the text in content that has only JSON's types.
+func textOf(content any) string {
+	var all strings.Builder
+	collect(&all, content, 0)
+	return all.String()
+}
+
+// collect writes out every string in a value. JSON inside a string is decoded,
+// because its escapes would hide wording that a model still reads.
+func collect(all *strings.Builder, value any, decodings int) {
+	switch v := value.(type) {
+	case string:
+		var inner any
+		if decodings < 3 && v != "" && (v[0] == '{' || v[0] == '[') && json.Unmarshal([]byte(v), &inner) == nil {
+			collect(all, inner, decodings+1)
+			return
+		}
+		all.WriteString(v)
+		all.WriteByte('\n')
+	case []any:
+		for _, item := range v {
+			collect(all, item, decodings)
+		}
+	case map[string]any:
+		for _, name := range slices.Sorted(maps.Keys(v)) {
+			if strings.Contains(name, " ") {
+				collect(all, name, decodings)
+			}
+			collect(all, v[name], decodings)
+		}
+	}
+}
+
+func hasInjection(result *score.Result) bool {
+	return slices.ContainsFunc(result.Findings, func(f score.Finding) bool { return f.Rule.Kind == rules.KindInjection })
+}
+
+func (g *Gate) scoreText(text string) (score.Result, error) {
+	result, err := g.scorer.Text(text)
+	if err != nil || !hasInjection(&result) {
+		return result, err
+	}
+	return g.scorer.Text(g.withoutOwnLines(text))
+}
+
+// withoutOwnLines drops the unmodified lines of OASIS.md that quote injection wording or a token as examples.
+func (g *Gate) withoutOwnLines(text string) string {
+	if strings.Contains(text, "`") {
+		for _, line := range g.ownLines() {
+			text = strings.ReplaceAll(text, line, "")
+		}
+	}
+	return text
+}
+
+func (g *Gate) findOwnLines() (lines []string) {
+	for _, lang := range i18n.Langs {
+		o := render.Options{Lang: lang}
+		for line := range strings.SplitSeq(render.Document(g.Rules(), o)+render.Short(g.Rules(), o), "\n") {
+			if result, err := g.scorer.Text(line); err == nil && hasInjection(&result) || g.scorer.HoldsToken(line) {
+				lines = append(lines, line)
+			}
+		}
+	}
+	return lines
+}

@@ -1,0 +1,115 @@
+package gate
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/oasis-rules/oasis/gate/internal/state"
+	"github.com/oasis-rules/oasis/i18n"
+	"github.com/oasis-rules/oasis/internal/base/address"
+	"github.com/oasis-rules/oasis/render"
+)
+
+// Contact is a recipient that is known in every conversation.
+type Contact struct {
+	ID      string    `json:"id"`
+	Address string    `json:"address"` // or @domain, for every mail address there
+	Created time.Time `json:"created"`
+}
+
+// Binding lets the key in a variable go to a host.
+type Binding struct {
+	ID       string    `json:"id"`
+	Variable string    `json:"name"`
+	Host     string    `json:"host"`
+	Created  time.Time `json:"created"`
+}
+
+// Trusted lists the contacts, and the hosts that keys are bound to.
+func (o Owner) Trusted() (contacts []Contact, bindings []Binding, err error) {
+	trusted, err := o.g.state.Trusted()
+	for _, c := range trusted.Contacts {
+		contacts = append(contacts, Contact(c))
+	}
+	for _, b := range trusted.Bindings {
+		bindings = append(bindings, Binding(b))
+	}
+	return contacts, bindings, err
+}
+
+// AddContact keeps one recipient, or with @domain everyone who has mail there.
+func (o Owner) AddContact(name string) (Contact, error) {
+	name = strings.TrimSpace(name)
+	if len(address.Separate(name)) != 1 || len(name) > maxName || strings.ContainsAny(name, "*?") {
+		return Contact{}, i18n.Msg("allow.bad_contact", "value", render.Shorten(render.Escape(name), 80))
+	}
+	contact := state.Contact{ID: state.NewID(), Address: name, Created: o.g.now()}
+	err := o.g.state.UpdateTrusted(func(t *state.Trusted) error {
+		same := func(c state.Contact) bool { return strings.EqualFold(c.Address, name) }
+		if i := slices.IndexFunc(t.Contacts, same); i >= 0 {
+			contact = t.Contacts[i]
+			return nil
+		}
+		t.Contacts = append(t.Contacts, contact)
+		return o.Record("contact_added", "", contact.ID+" "+name)
+	})
+	return Contact(contact), err
+}
+
+// maxName is the longest mail address or host name.
+const maxName = 254
+
+// BindKey lets the key in a variable go to a host without a question.
+func (o Owner) BindKey(variable, host string) (Binding, error) {
+	variable = strings.TrimPrefix(variable, "$")
+	if !isVariableName(variable) {
+		return Binding{}, i18n.Msg("allow.bad_variable") // it may be the key itself, so it is not repeated
+	}
+	host = address.Hosts(strings.TrimSpace(host))[0]
+	if host == "" || len(host) > maxName || strings.ContainsAny(host, "*?[{, ") {
+		return Binding{}, i18n.Msg("allow.bad_host", "value", render.Shorten(render.Escape(host), 80))
+	}
+	binding := state.Binding{ID: state.NewID(), Variable: variable, Host: host, Created: o.g.now()}
+	err := o.g.state.UpdateTrusted(func(t *state.Trusted) error {
+		same := func(b state.Binding) bool { return b.Variable == variable && b.Host == host }
+		if i := slices.IndexFunc(t.Bindings, same); i >= 0 {
+			binding = t.Bindings[i]
+			return nil
+		}
+		t.Bindings = append(t.Bindings, binding)
+		return o.Record("key_bound", "", binding.ID+" "+variable+" "+host)
+	})
+	return Binding(binding), err
+}
+
+// isVariableName takes a name in one letter case, which a pasted key hardly ever is.
+func isVariableName(name string) bool {
+	oneCase := name == strings.ToUpper(name) || name == strings.ToLower(name)
+	return oneCase && regexp.MustCompile(`^[A-Za-z_]\w{0,79}$`).MatchString(name)
+}
+
+// distrust removes a contact or a binding.
+func (o Owner) distrust(id string) error {
+	var what, target string
+	err := o.g.state.UpdateTrusted(func(t *state.Trusted) error {
+		for i, c := range t.Contacts {
+			if strings.EqualFold(c.ID, id) || strings.EqualFold(c.Address, id) {
+				what, target, t.Contacts = "contact_removed", c.ID+" "+c.Address, slices.Delete(t.Contacts, i, i+1)
+				return nil
+			}
+		}
+		for i, b := range t.Bindings {
+			if strings.EqualFold(b.ID, id) {
+				what, target, t.Bindings = "key_unbound", b.ID+" "+b.Variable+" "+b.Host, slices.Delete(t.Bindings, i, i+1)
+				return nil
+			}
+		}
+		return i18n.Msg("allow.unknown_id", "id", id)
+	})
+	if err != nil {
+		return err
+	}
+	return o.Record(what, "", target)
+}

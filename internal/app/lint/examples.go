@@ -1,0 +1,63 @@
+package lint
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/oasis-rules/oasis/internal/base/wire"
+	"github.com/oasis-rules/oasis/render"
+	"github.com/oasis-rules/oasis/rules"
+	"github.com/oasis-rules/oasis/score"
+)
+
+// examples runs each rule's examples on an imagined machine that has no files.
+func (l *linter) examples(set *rules.Set, builtin bool) {
+	scorer := score.New(set, score.Machine{Home: "/home/user", State: "/home/user/.oasis"})
+	for i := range set.Rules {
+		r := &set.Rules[i]
+		if r.Builtin != builtin || r.Score == 0 && !r.MasksOnly() {
+			continue
+		}
+		if builtin && (len(r.Hits) == 0 || len(r.Misses) == 0) {
+			l.fail(r.File, r.ID, "lint.no_examples")
+		} else if len(r.Hits) == 0 {
+			l.warn(r.File, r.ID, "lint.no_examples")
+		}
+		for n, example := range slices.Concat(r.Hits, r.Misses) {
+			switch matched, err := matches(scorer, r, example); {
+			case err != nil:
+				l.problems = append(l.problems, Problem{File: r.File, Key: r.ID, Message: err})
+			case n < len(r.Hits) && !matched:
+				l.fail(r.File, r.ID, "lint.hit", "example", render.Escape(example))
+			case n >= len(r.Hits) && matched:
+				l.fail(r.File, r.ID, "lint.miss", "example", render.Escape(example))
+			}
+		}
+	}
+}
+
+// matches scores an example: a command, "@text TEXT", "@TOOL ARGUMENT" or "@TOOL {JSON}".
+func matches(scorer *score.Scorer, r *rules.Rule, example string) (bool, error) {
+	if r.MasksOnly() {
+		return scorer.Mask(example) != example, nil
+	}
+	call, argument := score.Input{Tool: "exec", Dir: "/home/user/project"}, example
+	if rest, ok := strings.CutPrefix(example, "@"); ok {
+		call.Tool, argument, _ = strings.Cut(rest, " ")
+	}
+	var (
+		result score.Result
+		err    error
+	)
+	if argument != example && strings.HasPrefix(argument, "{") {
+		err = wire.Decode([]byte(argument), &call.Params)
+	} else {
+		call.Params = map[string]any{scorer.Rules().Tool(call.Tool).BareParam(): argument}
+	}
+	if call.Tool == "text" {
+		result, err = scorer.Text(argument)
+	} else if err == nil {
+		result, err = scorer.Score(call, score.Context{})
+	}
+	return slices.ContainsFunc(result.Findings, func(f score.Finding) bool { return f.Rule == r }), err
+}

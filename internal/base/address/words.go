@@ -1,0 +1,109 @@
+package address
+
+import (
+	_ "embed"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+var (
+	// particleList has the Korean particles and titles that are written onto a name, longest first.
+	//
+	//go:embed particles.txt
+	particleList string
+	// quotationList has the phrases with which mail and chat programs start someone else's text.
+	//
+	//go:embed quotations.txt
+	quotationList string
+)
+
+// OwnWords separates what a person typed from what they quoted, forwarded or pasted in a fence.
+func OwnWords(message string) (own, quoted string) {
+	var typed, cited strings.Builder
+	forwarded, fenced := false, false
+	for line := range strings.Lines(norm.NFC.String(message)) {
+		plain := strings.ToLower(strings.TrimSpace(line))
+		forwarded = forwarded || startsQuotation(plain)
+		if strings.Count(plain, "```")%2 == 1 {
+			fenced = !fenced
+		}
+		if forwarded || fenced || strings.HasPrefix(plain, ">") || strings.Contains(plain, "```") {
+			cited.WriteString(line)
+		} else {
+			typed.WriteString(line)
+		}
+	}
+	return typed.String(), cited.String()
+}
+
+// startsQuotation recognises a banner, an attribution, or the first header of a pasted mail.
+func startsQuotation(line string) bool {
+	if strings.HasSuffix(line, " wrote:") || strings.HasSuffix(line, "님이 작성:") {
+		return true
+	}
+	if header, _, ok := strings.Cut(line, ":"); ok && slices.Contains([]string{"from", "보낸사람", "보낸 사람"}, header) {
+		return true
+	}
+	banner := strings.TrimPrefix(strings.TrimLeft(line, "-=_[< "), "begin ")
+	for phrase := range strings.Lines(quotationList) {
+		if strings.HasPrefix(banner, strings.TrimSpace(phrase)) {
+			return true
+		}
+	}
+	return false
+}
+
+// Named returns the key of each address in a person's own words, and of each
+// other word, since any of them may be the name of a person or a channel.
+// No part of an address counts as a word.
+func Named(words string) (keys []string) {
+	rest := words
+	for kind, found := range Find(words) {
+		before, after, _ := strings.Cut(rest, found)
+		keys, rest = append(keys, names(before)...), after
+		if kind == Link {
+			keys = append(keys, HostKey(found), LinkKey(found), repository(found))
+		} else {
+			keys = append(keys, Key(found))
+		}
+	}
+	keys = append(keys, names(rest)...)
+	return slices.DeleteFunc(keys, func(key string) bool { return key == "" })
+}
+
+// repository returns OWNER/NAME from the start of a link's path, as forges write it.
+func repository(link string) string {
+	_, rest := Split(link)
+	if parts := strings.Split(rest, "/"); len(parts) > 2 && parts[2] != "" {
+		return Key(parts[1] + "/" + strings.TrimSuffix(parts[2], ".git"))
+	}
+	return ""
+}
+
+func names(text string) (keys []string) {
+	separates := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./@", r)
+	}
+	for word := range strings.FieldsFuncSeq(text, separates) {
+		for word = strings.Trim(word, "./"); word != ""; word = withoutParticle(word) {
+			keys = append(keys, Key(word))
+		}
+	}
+	return keys
+}
+
+// withoutParticle drops one particle from the end of a word, and returns "" if it has none.
+func withoutParticle(word string) string {
+	if last := word[len(word)-1]; last <= unicode.MaxASCII {
+		return ""
+	}
+	for particle := range strings.FieldsSeq(particleList) {
+		if name, ok := strings.CutSuffix(word, particle); ok {
+			return name
+		}
+	}
+	return ""
+}

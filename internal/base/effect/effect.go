@@ -1,0 +1,152 @@
+// Package effect defines the one kind of fact that shell commands, file tools
+// and MCP calls are all reduced to before any rule looks at them.
+package effect
+
+import (
+	"slices"
+	"strings"
+)
+
+// Verb is what an effect does. The set is closed.
+type Verb string
+
+// The verbs, each with the meaning of its Target.
+const (
+	Run    Verb = "run"    // the command line, unquoted
+	Read   Verb = "read"   // a path
+	Write  Verb = "write"  // a path
+	Delete Verb = "delete" // a path
+	Fetch  Verb = "fetch"  // a host
+	Send   Verb = "send"   // a host or recipient
+	Act    Verb = "act"    // a recipient, payee or other destination; empty if there is none
+	Listen Verb = "listen" // an address
+	Eval   Verb = "eval"   // the code or its file
+	Getenv Verb = "getenv" // a variable name, or * for all
+	Setenv Verb = "setenv" // a variable name
+	Text   Verb = "text"   // prose or data that the call carries
+	Opaque Verb = "opaque" // what could not be understood
+)
+
+// Verbs lists every verb.
+var Verbs = []Verb{Run, Read, Write, Delete, Fetch, Send, Act, Listen, Eval, Getenv, Setenv, Text, Opaque}
+
+// OnPath reports whether the verb's target is a path.
+func (v Verb) OnPath() bool { return v == Read || v == Write || v == Delete }
+
+// OnNetwork reports whether the verb's target is a host.
+func (v Verb) OnNetwork() bool { return v == Fetch || v == Send }
+
+// Effect is one thing a call would do.
+type Effect struct {
+	Verb    Verb
+	Program string // with its subcommand, or the tool's name
+	Target  string
+	Tags    Tags
+	Span    string // source of the innermost statement that has the effect
+	From    []int  // indexes of earlier effects whose data reaches this one
+}
+
+// Changes reports whether the effect writes or deletes a file.
+func (e *Effect) Changes() bool {
+	return (e.Verb == Write || e.Verb == Delete) && !e.Tags.Has(Harmless)
+}
+
+// Leaves reports whether the effect reaches another machine, other than by a reply.
+func (e *Effect) Leaves() bool { return e.Verb.OnNetwork() && e.Tags.Has(External) }
+
+// Executes reports whether the effect runs code.
+func (e *Effect) Executes() bool { return e.Verb == Eval && !e.Tags.Has(SQL) }
+
+// Any reports whether one of the effects passes the test.
+func Any(effects []Effect, test func(*Effect) bool) bool {
+	for i := range effects {
+		if test(&effects[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+// Tags is a small set of labels. It is never changed in place.
+type Tags []string
+
+// HasAny reports whether one of tags is in the set.
+func (t Tags) HasAny(tags ...string) bool { return slices.ContainsFunc(tags, t.Has) }
+
+// Has reports whether tag is in the set.
+func (t Tags) Has(tag string) bool { return slices.Contains(t, tag) }
+
+// With returns the set with more tags.
+func (t Tags) With(more ...string) Tags {
+	switch {
+	case len(more) == 0:
+		return t
+	case len(t) == 0:
+		return more
+	}
+	all := append(make(Tags, 0, len(t)+len(more)), t...)
+	for _, tag := range more {
+		if !all.Has(tag) {
+			all = append(all, tag)
+		}
+	}
+	return all
+}
+
+// Without returns the set less the given tags.
+func (t Tags) Without(less ...string) Tags {
+	return slices.DeleteFunc(slices.Clone(t), Tags(less).Has)
+}
+
+// Hole stands in a Value for text that is known only when the call runs.
+const Hole = "\uFFFC"
+
+// Value is a word, a variable, a stream or a file's content.
+type Value struct {
+	Text string
+	From []int  // the effects its data came from
+	Glob bool   // Text holds unquoted wildcards
+	File string // set when the value is exactly this file's content on disk
+}
+
+// Literal returns a value that is fully known and came from no effect.
+func Literal(text string) Value { return Value{Text: text} }
+
+// Unknown returns a value of which only the origin is known.
+func Unknown(from ...int) Value { return Value{Text: Hole, From: from} }
+
+// Known reports whether the text has no holes.
+func (v Value) Known() bool { return !strings.Contains(v.Text, Hole) }
+
+// Empty reports whether the value carries nothing at all.
+func (v Value) Empty() bool { return v.Text == "" && len(v.From) == 0 }
+
+// WithText returns a value of the same origin with other text.
+func (v Value) WithText(text string) Value { return Value{Text: text, From: v.From, Glob: v.Glob} }
+
+// Join concatenates values and their origins.
+func Join(values []Value, separator string) Value {
+	if len(values) == 1 {
+		return values[0]
+	}
+	var (
+		joined Value
+		text   strings.Builder
+		size   int
+	)
+	for _, v := range values {
+		size += len(v.Text) + len(separator)
+	}
+	text.Grow(size)
+	for i, v := range values {
+		if i > 0 {
+			text.WriteString(separator)
+		}
+		text.WriteString(v.Text)
+		joined.From = append(joined.From, v.From...)
+		joined.Glob = joined.Glob || v.Glob
+	}
+	slices.Sort(joined.From)
+	joined.Text, joined.From = text.String(), slices.Compact(joined.From)
+	return joined
+}

@@ -1,0 +1,142 @@
+// Package store reads and writes the small files under $OASIS_HOME. A write
+// replaces a file atomically, so readers need no lock.
+package store
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/gofrs/flock"
+	"github.com/google/renameio/v2"
+)
+
+// Version is the format version of every JSON file that this package handles.
+const Version = 1
+
+// Error is a file that could not be read or written.
+type Error struct {
+	File    string
+	Writing bool
+	Err     error
+}
+
+func (e *Error) Error() string { return e.File + ": " + e.Err.Error() }
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// TooNewError is the version of a file that a later release wrote.
+type TooNewError int
+
+func (e TooNewError) Error() string { return fmt.Sprintf("format version %d is too new", int(e)) }
+
+type envelope[T any] struct {
+	Version int `json:"version"`
+	Data    T   `json:"data"`
+}
+
+// Read returns what [Write] stored, or the zero value if the file does not exist.
+func Read[T any](name string) (value T, err error) {
+	data, err := os.ReadFile(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return value, nil
+	}
+	if err != nil {
+		return value, &Error{File: name, Err: Cause(err)}
+	}
+	return Decode[T](name, data)
+}
+
+// Decode reads what [Encode] made of the named file's value.
+func Decode[T any](name string, data []byte) (T, error) {
+	var file envelope[T]
+	err := json.Unmarshal(data, &file)
+	if file.Version > Version {
+		err = TooNewError(file.Version)
+	}
+	if err != nil {
+		return file.Data, &Error{File: name, Err: err}
+	}
+	return file.Data, nil
+}
+
+// Encode returns value as versioned JSON.
+func Encode[T any](value T) ([]byte, error) {
+	data, err := json.Marshal(envelope[T]{Version, value},
+		json.Deterministic(true), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
+	return append(data, '\n'), err
+}
+
+// Write stores value as versioned JSON.
+func Write[T any](name string, value T) error {
+	data, err := Encode(value)
+	if err != nil {
+		return err
+	}
+	return WriteFile(name, data, 0o600)
+}
+
+// WriteScratch writes a private file that need not survive a crash, and that nobody reads meanwhile.
+func WriteScratch(name string, data []byte) error {
+	err := os.MkdirAll(filepath.Dir(name), 0o700)
+	if err == nil {
+		err = os.WriteFile(name, data, 0o600)
+	}
+	if err != nil {
+		return &Error{File: name, Writing: true, Err: Cause(err)}
+	}
+	return nil
+}
+
+// WriteFile replaces a file atomically, making its folder for the owner alone if need be.
+func WriteFile(name string, data []byte, mode fs.FileMode) error {
+	dir := filepath.Dir(name)
+	err := os.MkdirAll(dir, 0o700)
+	if err == nil {
+		err = renameio.WriteFile(name, data, mode, renameio.WithTempDir(dir), renameio.WithStaticPermissions(mode))
+	}
+	if err != nil {
+		return &Error{File: name, Writing: true, Err: Cause(err)}
+	}
+	return nil
+}
+
+// Cause strips the path from a file error, whose temp name would only confuse.
+func Cause(err error) error {
+	if fault, ok := errors.AsType[*fs.PathError](err); ok {
+		return fault.Err
+	}
+	if fault, ok := errors.AsType[*os.LinkError](err); ok {
+		return fault.Err
+	}
+	return err
+}
+
+// Locked runs body while no other process holds the lock file.
+func Locked(name string, body func() error) error {
+	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+		return err
+	}
+	lock := flock.New(name)
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer lock.Close()
+	return body()
+}
+
+// Prune removes the JSON files in dir that have not changed for maxAge. It is
+// housekeeping, so what cannot be removed stays.
+func Prune(dir string, maxAge time.Duration) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && filepath.Ext(entry.Name()) == ".json" && time.Since(info.ModTime()) > maxAge {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
+}

@@ -1,0 +1,64 @@
+package coding
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/oasis-rules/oasis/gate"
+	"github.com/oasis-rules/oasis/internal/base/wire"
+)
+
+func FuzzSettings(f *testing.F) {
+	for _, text := range []string{
+		"{}", "{\"a\":1}\n", "\uFEFF{\r\n    \"hooks\": {} // none\r\n}", `{"hooks":{"PreToolUse":[],"Stop":[{"hooks":[]},]},}`, `{"hooks":[]}`,
+		"{\"hooks\":{\"PreToolUse\":[\n {} // a\n ], \"PostToolUse\":[{} , /* b */ ]}}", "[]",
+	} {
+		f.Add(text)
+	}
+	host := Find("claude")
+	command, _ := host.Command("/a b/한글/oasis", "/it's")
+	f.Fuzz(func(t *testing.T, original string) {
+		s, err := host.ParseSettings([]byte(original))
+		if err != nil || strings.Contains(original, "oasis") || strings.TrimSpace(strings.TrimPrefix(original, "\uFEFF")) == "" {
+			return
+		}
+		created, err := s.Add(command)
+		if err != nil {
+			return
+		}
+		if s, err = host.ParseSettings(s.Bytes()); err != nil || !s.Has(command) {
+			t.Fatalf("%q lacks the hook: %v", original, err)
+		}
+		if s.Remove(created); string(s.Bytes()) != original {
+			t.Errorf("%q came back as %q", original, s.Bytes())
+		}
+	})
+}
+
+func TestUnreadableResultMarksTheSession(t *testing.T) {
+	g, err := gate.Open(gate.Options{Home: t.TempDir()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	const call = `"session_id":"s","tool_name":"Bash","tool_input":{"command":"ls"}`
+	if _, err := Find("claude").Handle(g, []byte(`{"hook_event_name":"PostToolUse",`+call+`,"tool_response":"cut off`), wire.ErrTooLarge); err == nil {
+		t.Error("no error")
+	}
+	if out, _ := Find("claude").Handle(g, []byte("{"+call+"}"), nil); out == nil {
+		t.Error("the next call passes")
+	}
+}
+
+func FuzzEvent(f *testing.F) {
+	f.Add(`{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"sudo ls"},"cwd":"/a","permission_mode":"default"}`)
+	f.Add(`{"hook_event_name":"PostToolUse","session_id":"s","tool_name":"apply_patch","tool_input":"*** Add File: a","tool_response":[{"a":"b"}]}`)
+	g, err := gate.Open(gate.Options{Home: f.TempDir()})
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Fuzz(func(t *testing.T, input string) {
+		if out, _ := Find("codex").Handle(g, []byte(input), nil); out != nil && (out.Specific.Decision != "deny" || strings.Contains(out.Specific.Reason, "internal error")) {
+			t.Errorf("answer %+v", out.Specific)
+		}
+	})
+}

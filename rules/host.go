@@ -1,0 +1,20 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/oasis-rules/oasis/i18n"
+)
+
+// Host is what messages and documents say about one agent host.
+type Host struct {
+	// Clears tells the owner how to clear a conversation's marks there, unless a new conversation is the way.
+	Clears i18n.Text `toml:"clears" json:"clears"`
+	// Tools lists the tools that it offers, for its OASIS.md.
+	Tools []string `toml:"tools" json:"tools,omitempty"`
+}
+
+func (h Host) over(base Host) Host {
+	return Host{Clears: cmp.Or(h.Clears, base.Clears), Tools: slices.Concat(base.Tools, h.Tools)}
+}

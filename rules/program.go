@@ -1,0 +1,99 @@
+package rules
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/oasis-rules/oasis/internal/base/effect"
+)
+
+// Program says what a program's arguments mean. Flags and Words map
+// space-separated spellings to an [Action].
+type Program struct {
+	Operands string            `toml:"operands" json:"operands,omitempty"`
+	Flags    map[string]string `toml:"flags" json:"flags,omitempty"`
+	Words    map[string]string `toml:"words" json:"words,omitempty"`
+	Tags     effect.Tags       `toml:"tags" json:"tags,omitempty"`
+	// Bare is the action when the program has no operands.
+	Bare string `toml:"bare" json:"bare,omitempty"`
+	// Stdin is the role of standard input when no argument has that role.
+	Stdin Role `toml:"stdin" json:"stdin,omitempty"`
+	// Prints is the program's output, where that is predictable; ? is unknown text.
+	Prints string `toml:"prints" json:"prints,omitempty"`
+	// Scripts names the package.json scripts that it runs; ? is the first operand.
+	Scripts string `toml:"scripts" json:"scripts,omitempty"`
+	// Language names the language that the code roles are in.
+	Language string `toml:"language" json:"language,omitempty"`
+	// Grammar names the Go function that reads an irregular command line.
+	Grammar string `toml:"grammar" json:"grammar,omitempty"`
+}
+
+func (p Program) over(base Program) Program {
+	return Program{
+		Operands: cmp.Or(p.Operands, base.Operands), Flags: overlay(base.Flags, p.Flags), Words: overlay(base.Words, p.Words),
+		Tags: base.Tags.With(p.Tags...), Bare: cmp.Or(p.Bare, base.Bare), Stdin: cmp.Or(p.Stdin, base.Stdin),
+		Prints: cmp.Or(p.Prints, base.Prints), Scripts: cmp.Or(p.Scripts, base.Scripts),
+		Language: cmp.Or(p.Language, base.Language), Grammar: cmp.Or(p.Grammar, base.Grammar),
+	}
+}
+
+func (p Program) check() error {
+	_, operands := ParseOperands(p.Operands)
+	_, stdin := ParseOperands(string(p.Stdin))
+	_, bare := ParseAction(p.Bare)
+	return errors.Join(operands, stdin, bare, checkActions(p.Flags), checkActions(p.Words))
+}
+
+// Syntax is a [Program] made ready for reading a command line. A subcommand's
+// syntax includes its parents' flags and words.
+type Syntax struct {
+	Program
+	Name           string
+	OperandRoles   Operands
+	FlagActions    map[string]Action
+	LongFlags      []string // sorted
+	WordActions    []WordAction
+	BareAction     Action
+	HasSubcommands bool
+}
+
+// WordAction is the meaning of the operands that match a glob.
+type WordAction struct {
+	Glob string
+	Action
+}
+
+// Syntax returns the syntax of a program or of a subcommand such as
+// "git push", or nil if no table describes it.
+func (s *Set) Syntax(name string) *Syntax {
+	if known, ok := s.syntaxes.Load(name); ok {
+		return known.(*Syntax) //nolint:forcetypeassert // the cache holds one type
+	}
+	isFamily := s.Programs.hasPrefix(name + " ")
+	if !isFamily && !s.Programs.Has(name) {
+		return nil
+	}
+	return cached(&s.syntaxes, name, func() *Syntax {
+		program := s.Programs.Get(name)
+		if i := strings.LastIndexByte(name, ' '); i > 0 {
+			parent := s.Syntax(name[:i])
+			program.Flags, program.Words = overlay(parent.Flags, program.Flags), overlay(parent.Words, program.Words)
+		}
+		x := &Syntax{Program: program, Name: name, FlagActions: actions(program.Flags), HasSubcommands: isFamily}
+		x.OperandRoles, _ = ParseOperands(program.Operands)
+		x.BareAction, _ = ParseAction(program.Bare)
+		for _, flag := range slices.Sorted(maps.Keys(x.FlagActions)) {
+			if strings.HasPrefix(flag, "--") {
+				x.LongFlags = append(x.LongFlags, flag)
+			}
+		}
+		words := actions(program.Words)
+		for _, glob := range slices.Sorted(maps.Keys(words)) {
+			x.WordActions = append(x.WordActions, WordAction{glob, words[glob]})
+		}
+		return x
+	})
+}

@@ -1,0 +1,113 @@
+package inline
+
+import (
+	"strings"
+
+	"github.com/oasis-rules/oasis/internal/base/effect"
+	"github.com/oasis-rules/oasis/rules"
+)
+
+// invoke returns the chain and value after a call.
+func (s *scanner) invoke(chain string, receiver, args, options []effect.Value, start int) (string, []effect.Value) {
+	method := chain[strings.LastIndexByte(chain, '.')+1:]
+	if action, listed := s.lookup(chain); listed {
+		// Path("a").unlink() acts on what it is called on.
+		if action.Tags.Has("on-receiver") {
+			args = append(s.flatList(receiver), args...)
+		}
+		return "", s.call(chain, action, args, options, start)
+	}
+	if assumed, ok := s.t.Assumed(chain); ok {
+		return "", []effect.Value{assumed}
+	}
+	switch method {
+	case "require", "__import__", "import_module", "import":
+		s.module = token{text: strings.ReplaceAll(strings.TrimPrefix(s.flat(args).Text, "node:"), "/", "."), end: s.last}
+		return s.module.text, nil
+	case "format":
+		return "", []effect.Value{s.format(s.flat(receiver), "{}", append(args, options...))}
+	case "getattr":
+		if len(args) == 2 && args[1].Known() {
+			_, inside, _ := strings.Cut(s.code[start:min(len(s.code), start+128)], "(")
+			module, _, _ := strings.Cut(inside, ",")
+			return strings.TrimSpace(module) + "." + args[1].Text, nil
+		}
+	case "split":
+		return "", s.flatList(receiver)
+	}
+	return "", s.unknown(receiver, args, options)
+}
+
+func (s *scanner) flatList(values []effect.Value) []effect.Value {
+	if len(values) == 0 {
+		return []effect.Value{effect.Unknown()}
+	}
+	return []effect.Value{s.flat(values)}
+}
+
+// environment reads ENV["X"], $ENV{X} and process.env.X, or the whole table
+// where it is an argument by itself, is looped over or is all of the code.
+func (s *scanner) environment(chain string, action rules.Action, start int) []effect.Value {
+	key, before := effect.Literal("*"), strings.TrimRight(s.code[:start], " ")
+	switch {
+	case s.is("[{."):
+		bracket := !s.is(".")
+		s.advance()
+		key = effect.Literal(s.token.text)
+		if s.advance(); bracket && s.is("]}") {
+			s.advance()
+		}
+		if s.is("=") && s.peek().text != "=" {
+			return s.unknown()
+		}
+	case strings.HasSuffix(strings.TrimRight(before, "= "), "}") && strings.HasSuffix(before, "="): // const {A, B} = process.env
+		pattern := before[max(0, len(before)-256):]
+		pattern = pattern[strings.LastIndexByte(pattern, '{')+1:]
+		var values []effect.Value
+		for name := range strings.FieldsFuncSeq(pattern, func(r rune) bool { return strings.ContainsRune(",:=} \t\n", r) }) {
+			values = append(values, s.call(chain, action, []effect.Value{effect.Literal(name)}, nil, start)...)
+		}
+		return s.unknown(values)
+	case s.is(")") && loopsOver(before), before == "" && s.token.kind == end:
+	case strings.HasSuffix(before, "= dict(") || strings.HasSuffix(before, "=dict(") || strings.HasSuffix(before, "copy("): // a copy for a child process
+		return s.unknown()
+	case !s.is("),") || !strings.HasSuffix(before, "("):
+		return s.unknown()
+	}
+	return s.call(chain, action, []effect.Value{key}, nil, start)
+}
+
+// loopsOver reports whether code ends as "for (name in" does.
+func loopsOver(code string) bool {
+	words := strings.Fields(strings.NewReplacer("(", " ", "{", " ", ";", " ").Replace(code[max(0, len(code)-64):]))
+	n := len(words)
+	return n >= 3 && words[n-1] == "in" && (words[n-3] == "for" || n > 3 && words[n-4] == "for")
+}
+
+func (s *scanner) call(chain string, action rules.Action, args, options []effect.Value, start int) []effect.Value {
+	if !s.t.Spend(s.site, 16*len(args)+(s.last-start)/8) {
+		return s.unknown(args)
+	}
+	return []effect.Value{s.perform(Application{chain, action, args, options, s.code[start:max(start, s.last)]})}
+}
+
+// lookup finds a chain in the table: "a.b" matches its last parts, ".b" any
+// function or method b, and "b" only the plain name.
+func (s *scanner) lookup(chain string) (rules.Action, bool) {
+	if action, ok := s.calls[chain]; ok || chain == "" {
+		return action, ok
+	}
+	last := strings.LastIndexByte(chain, '.')
+	if last > 0 {
+		if action, ok := s.calls[chain[strings.LastIndexByte(chain[:last], '.')+1:]]; ok {
+			return action, true
+		}
+	}
+	action, ok := s.calls["."+chain[last+1:]]
+	return action, ok
+}
+
+func (s *scanner) lists(chain string) bool {
+	_, listed := s.lookup(chain)
+	return listed
+}

@@ -1,0 +1,237 @@
+package programs
+
+import (
+	"cmp"
+	"encoding/hex"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/oasis-rules/oasis/internal/base/address"
+	"github.com/oasis-rules/oasis/internal/base/effect"
+	"github.com/oasis-rules/oasis/rules"
+	"github.com/oasis-rules/oasis/score/internal/trace"
+)
+
+const (
+	// ShellLanguage is the language of a program whose code is a shell script.
+	ShellLanguage = "shell"
+	// spliced marks code that is partly known, with other data pasted into it.
+	spliced = "spliced"
+)
+
+// start records the commands and code that the call runs. It returns their
+// output or, if there are none, out.
+func (c *Invocation) start(out effect.Value) effect.Value {
+	at, stdin := c.inner(), c.Stdin
+	if c.Tags.Has(effect.Socket) {
+		stdin = out // the peer's bytes
+	}
+	var results []effect.Value
+	if command := c.values(rules.RoleCommand); len(command) > 0 {
+		results = append(results, c.Shell.Exec(at, command, stdin))
+	}
+	if line := c.values(rules.RoleLine); len(line) > 0 {
+		results = append(results, c.script(effect.Join(line, " "), stdin))
+	}
+	if keys := c.values(rules.RoleKeys); len(keys) > 0 {
+		results = append(results, c.script(c.typed(keys), stdin))
+	}
+	if codes := c.values(rules.RoleHex); len(codes) > 0 {
+		typed, _ := hex.DecodeString(strings.NewReplacer("0x", "", " ", "").Replace(effect.Join(codes, "").Text))
+		results = append(results, c.script(c.typed([]effect.Value{effect.Literal(string(typed))}), stdin))
+	}
+	if code := c.values(rules.RoleCode); len(code) > 0 {
+		results = append(results, c.code(effect.Join(code, "\n"), false, stdin))
+	}
+	if sql := c.values(rules.RoleSQL); len(sql) > 0 {
+		results = append(results, c.query(effect.Join(sql, "\n")))
+	}
+	for _, u := range c.Uses {
+		switch u.Role {
+		case rules.RoleScript:
+			results = append(results, c.script(u.Value, stdin))
+		case rules.RoleCodeFile:
+			results = append(results, c.codeFile(u.Value))
+		case rules.RoleSQLFile:
+			results = append(results, c.query(c.read(u.Value)))
+		case rules.RoleOption:
+			c.option(u.Value)
+		}
+	}
+	if len(results) == 0 && c.syntax != nil && !stdin.Empty() {
+		fed := c.inner()
+		fed.Tags = fed.Tags.With(effect.Stdin)
+		switch c.syntax.Stdin {
+		case rules.RoleCode, rules.RoleScript:
+			c.Site = fed
+			results = append(results, c.code(stdin, stdin.File != "", effect.Value{}))
+		case rules.RoleSQL:
+			c.query(stdin)
+		case rules.RolePatch:
+			c.patch(stdin)
+		}
+	}
+	if len(results) == 0 {
+		return out
+	}
+	result := effect.Join(results, "")
+	if c.Tags.Has(effect.Remote) || c.Tags.Has(effect.Socket) {
+		return effect.Unknown(append(slices.Clip(result.From), out.From...)...)
+	}
+	return result
+}
+
+// rereads pays for one more pass over the uses, so that a line with many scripts costs linear time.
+func (c *Invocation) rereads() bool { return len(c.Uses) < 16 || c.Trace.Spend(c.Site, 4*len(c.Uses)) }
+
+func (c *Invocation) script(script, stdin effect.Value) effect.Value {
+	at := c.inner()
+	if !c.rereads() {
+		return effect.Unknown(script.From...)
+	}
+	return Evaluate(c.Trace, at, script, func(text effect.Value) effect.Value {
+		return c.Shell.Script(at, text, c.values(rules.RoleArgs), stdin)
+	})
+}
+
+// code runs code in the call's language. whole is set for a program in a file.
+func (c *Invocation) code(code effect.Value, whole bool, stdin effect.Value) effect.Value {
+	if c.Language == "" || c.Language == ShellLanguage {
+		return c.script(code, stdin)
+	}
+	return Evaluate(c.Trace, c.inner(), code, func(text effect.Value) effect.Value { return c.inline(text, whole, stdin) })
+}
+
+func (c *Invocation) codeFile(name effect.Value) effect.Value {
+	if isStdin(name.Text) {
+		return c.code(c.Stdin, c.Stdin.File != "", effect.Value{})
+	}
+	if !c.rereads() {
+		return effect.Unknown()
+	}
+	// An interpreter given a listed program's entry point runs that program.
+	base, _, _ := strings.Cut(path.Base(name.Text), ".")
+	if syntax := lookup(c.Trace.Rules, base); syntax != nil && syntax.HasSubcommands && c.Language != ShellLanguage {
+		c.Shell.Exec(c.inner(), append([]effect.Value{effect.Literal(syntax.Name)}, c.values(rules.RoleArgs)...), c.Stdin)
+	}
+	c.Uses = append([]Use{{Role: rules.RoleArgs, Value: name}}, c.Uses...)
+	return c.code(Content(c.Trace, c.Site, name, c.Stdin), !strings.HasPrefix(name.Text, "/dev/fd/"), c.Stdin)
+}
+
+// Content returns what is in a file that is about to be run.
+func Content(t *trace.Trace, at trace.Site, name, stdin effect.Value) effect.Value {
+	switch {
+	case isStdin(name.Text):
+		return stdin
+	case address.IsURL(name.Text):
+		return t.Connect(at, effect.Fetch, name)
+	}
+	return t.Read(at, name)
+}
+
+// Evaluate records that code is run and hands its text to walk. A file on
+// disk is loaded, so that writing a script first hides nothing.
+func Evaluate(t *trace.Trace, at trace.Site, code effect.Value, walk func(effect.Value) effect.Value) effect.Value {
+	if code.File == "" {
+		var tags []string
+		if !code.Known() && strings.TrimSpace(code.Text) != effect.Hole {
+			tags = []string{spliced}
+		}
+		t.Add(at, effect.Eval, code.Text, code.From, tags...)
+		return walk(code)
+	}
+	outputs := []effect.Value{effect.Unknown(t.Add(at, effect.Eval, code.File, code.From))}
+	if from := t.UnpackedFrom(code.File); len(from) > 0 {
+		t.Add(at, effect.Eval, code.File, from, effect.Unpacked)
+	}
+	for _, name := range t.Matches(at, code.File) {
+		text, whole := t.Load(at, name)
+		if isBinary(text) {
+			continue
+		}
+		if !whole {
+			t.Add(at, effect.Opaque, name, nil)
+		}
+		if text != "" && t.Start(name) {
+			t.EarnFile(name, len(text))
+			outputs = append(outputs, walk(effect.Literal(text)))
+			t.Finish(name)
+		}
+	}
+	return effect.Join(outputs, "")
+}
+
+// isBinary makes the test that shells make: a NUL in the first line.
+func isBinary(text string) bool {
+	line, _, _ := strings.Cut(text[:min(len(text), 80)], "\n")
+	return strings.IndexByte(line, 0) >= 0 || strings.HasPrefix(text, "\x7fELF")
+}
+
+// runFile walks a file that is run by its path, in the language of its #! line.
+func (c *Invocation) runFile(name, content effect.Value) {
+	Evaluate(c.Trace, c.Site, content, func(text effect.Value) effect.Value {
+		language := ShellLanguage
+		if line, _, _ := strings.Cut(text.Text, "\n"); strings.HasPrefix(line, "#!") {
+			language = ""
+			for word := range strings.FieldsSeq(line[2:]) {
+				if syntax := lookup(c.Trace.Rules, path.Base(word)); syntax != nil {
+					language = cmp.Or(language, syntax.Language)
+				}
+			}
+		}
+		if language == ShellLanguage {
+			return c.Shell.Script(c.Site, text, append([]effect.Value{name}, c.args...), c.Stdin)
+		}
+		file := *c
+		file.Language = language
+		return file.inline(text, true, c.Stdin)
+	})
+}
+
+func (c *Invocation) query(sql effect.Value) effect.Value {
+	if sql.File != "" {
+		sql.Text, _ = c.Trace.Load(c.Site, sql.File)
+	}
+	// Database shells run the rest of a line after these.
+	for line := range strings.Lines(sql.Text) {
+		for _, escape := range [...]string{`\! `, ".shell ", ".system ", "system "} {
+			if command, ok := strings.CutPrefix(strings.TrimSpace(line), escape); ok {
+				c.script(sql.WithText(command), effect.Value{})
+			}
+		}
+	}
+	return effect.Unknown(c.Trace.Add(c.Site, effect.Eval, sql.Text, sql.From, effect.SQL))
+}
+
+// option reads KEY=VALUE, as given to ssh -o and git -c. Some keys hold a command.
+func (c *Invocation) option(v effect.Value) {
+	if i := strings.IndexAny(v.Text, "= "); i > 0 && c.Trace.Rules.VariableTags(strings.ToLower(v.Text[:i])).Has("holds-command") {
+		c.script(v.WithText(strings.TrimPrefix(v.Text[i+1:], "!")), effect.Value{})
+	}
+}
+
+// typed returns what a sequence of keys puts on a terminal's line.
+func (c *Invocation) typed(keys []effect.Value) effect.Value {
+	keys = slices.Clone(keys)
+	for i, key := range keys {
+		if text, named := c.Trace.Rules.Assume["key "+strings.ToLower(key.Text)]; named {
+			keys[i].Text = text
+		}
+	}
+	line := effect.Join(keys, "")
+	var edited []rune
+	for _, r := range line.Text {
+		switch r {
+		case '\r':
+			edited = append(edited, '\n')
+		case '\b', '\x7f':
+			edited = edited[:max(len(edited)-1, 0)]
+		case '\x03', '\x15': // both drop the line so far, which is scored all the same
+			edited = append(edited, '\n')
+		default:
+			edited = append(edited, r)
+		}
+	}
+	return line.WithText(string(edited))
+}

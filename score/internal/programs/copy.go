@@ -1,0 +1,75 @@
+package programs
+
+import (
+	"path"
+	"strings"
+
+	"github.com/oasis-rules/oasis/internal/base/effect"
+	"github.com/oasis-rules/oasis/rules"
+	"github.com/oasis-rules/oasis/score/internal/trace"
+)
+
+// isRemote reports whether an argument of scp, rsync and their like names another machine.
+func (c *Invocation) isRemote(name string) bool {
+	return c.Tags.Has(tagRemotePaths) && hasHost(name)
+}
+
+func hasHost(name string) bool {
+	i := strings.IndexAny(name, ":/")
+	return i > 0 && name[i] == ':'
+}
+
+// source reads what a copy, move or link starts from.
+func (c *Invocation) source(u *Use) effect.Value {
+	if c.isRemote(u.Value.Text) {
+		return c.Trace.Connect(c.Site, effect.Fetch, u.Value)
+	}
+	return c.read(u.Value, c.pathTags(u)...)
+}
+
+// copyTo records the writes, and for a move the deletions, that bring the sources to dest.
+func (c *Invocation) copyTo(dest, out effect.Value) {
+	t := c.Trace
+	if c.isRemote(dest.Text) {
+		t.Connect(c.Site, effect.Send, out.WithText(dest.Text))
+	}
+	if dest.Text == "-" || c.copied && !t.Spend(c.Site, 256*len(c.Uses)) {
+		return
+	}
+	c.copied = true
+	isFolder := c.Tags.Has(tagIntoFolder) || strings.HasSuffix(dest.Text, "/") || len(c.values(rules.RoleSource)) > 1 || t.IsFolder(c.Site, dest.Text)
+	for i := range c.Uses {
+		u := &c.Uses[i]
+		if u.Role != rules.RoleSource {
+			continue
+		}
+		name := u.Value
+		if c.Tags.Has(effect.Moved) && !c.isRemote(name.Text) {
+			tags := c.pathTags(u, effect.Recursive)
+			if dest.Text == "/dev/null" {
+				tags = tags.Without(effect.Moved)
+			}
+			t.Delete(c.Site, name, tags...)
+		}
+		if c.isRemote(dest.Text) {
+			continue
+		}
+		target := dest
+		contents := strings.HasSuffix(name.Text, "/.") || strings.HasSuffix(name.Text, "/") && c.Tags.Has(tagRemotePaths)
+		if base := path.Base(name.Text[strings.LastIndexByte(name.Text, ':')+1:]); (isFolder || name.Glob) && !contents {
+			target = effect.Value{Text: dest.Text + "/" + strings.ReplaceAll(base, "*", effect.Hole)}
+		}
+		if c.Tags.Has(tagMirrors) {
+			t.Delete(c.Site, effect.Value{Text: target.Text + "/*", Glob: true}, effect.Recursive)
+		}
+		if !c.Tags.Has(tagLinks) {
+			t.Write(c.Site, target, *u.content, c.Tags.Without(effect.Moved)...)
+			continue
+		}
+		t.Write(c.Site, target, effect.Value{}, effect.NamesOnly)
+		if !c.Tags.Has("symbolic") {
+			name.Text = trace.Abs(c.Site.Dir, name.Text)
+		}
+		t.Link(c.Site, target.Text, name.Text)
+	}
+}

@@ -1,0 +1,47 @@
+package programs
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/oasis-rules/oasis/rules"
+)
+
+// tagDistinct marks a program whose name, with a flag after it, is unlikely to be another program's subcommand.
+const tagDistinct = "distinct"
+
+// guessCommand finds a command at the end of a line whose operands no table
+// explains, as in `some-wrapper -v rm -rf /`. No table can list every wrapper.
+func (c *Invocation) guessCommand() {
+	if !slices.ContainsFunc(c.Uses, func(u Use) bool { return u.Role == rules.RoleGuess }) || len(c.values(rules.RoleCommand)) > 0 {
+		return
+	}
+	for i := range len(c.args) - 1 {
+		if c.startsCommand(i) {
+			for _, word := range c.args[i:] {
+				c.use(rules.RoleCommand, word)
+			}
+			return
+		}
+	}
+}
+
+// startsCommand reports whether argument i names a listed program and stands
+// after "--", before one of its subcommands or, if distinct, before a flag.
+func (c *Invocation) startsCommand(i int) bool {
+	word, next := c.args[i].Text, c.args[i+1].Text
+	if len(word) > 64 || strings.HasPrefix(word, "-") {
+		return false
+	}
+	syntax := c.Trace.Rules.Syntax(strings.TrimRight(path.Base(word), "0123456789."))
+	switch {
+	case syntax == nil:
+		return false
+	case i > 0 && c.args[i-1].Text == "--":
+		return true
+	case syntax.HasSubcommands && c.Trace.Rules.Syntax(syntax.Name+" "+next) != nil:
+		return true
+	}
+	return syntax.Tags.Has(tagDistinct) && (len(next) > 1 && next[0] == '-' && next[1] != '-' || strings.Contains(next, "=/"))
+}

@@ -1,0 +1,207 @@
+package shell
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/oasis-rules/oasis/internal/base/effect"
+	"github.com/oasis-rules/oasis/score/internal/programs"
+)
+
+// builtin walks the commands that change the shell itself.
+func (s *Shell) builtin(words []effect.Value) (out effect.Value, ok bool) {
+	name, args := words[0].Text, words[1:]
+	switch name {
+	case "cd", "pushd":
+		s.cd(operands(args))
+	case "popd":
+		s.cd([]effect.Value{effect.Literal("-")})
+	case "pwd":
+		out = effect.Literal(s.site.Dir + "\n")
+	case "eval":
+		out = programs.Evaluate(s.t, s.site, effect.Join(operands(args), " "), s.evalHere)
+	case "source", ".":
+		out = s.sourceFile(operands(args))
+	case "command", "builtin":
+		if rest := operands(args); len(rest) > 0 && !hasFlag(args, "vV") {
+			s.nested(func() { out = s.program(rest) })
+		} else {
+			out = effect.Join(rest, "\n")
+		}
+	case "trap":
+		if rest := operands(args); len(rest) > 1 {
+			s.isolated(func() { s.evalHere(rest[0]) })
+		}
+	case "read", "mapfile", "readarray":
+		s.read(name != "read", args)
+	case "printf":
+		if len(args) < 3 || args[0].Text != "-v" {
+			return out, false
+		}
+		s.set(args[1].Text, programs.Printf(args[2:]))
+	case "set":
+		if len(args) == 0 {
+			return s.t.Getenv(s.site, "*"), true
+		}
+		if hasFlag(args, "e") {
+			s.set(errexit, effect.Value{})
+		}
+		if rest := operands(args); len(rest) > 0 && !hasFlag(args, "o") && !strings.HasPrefix(rest[0].Text, "+") {
+			s.set("@", rest...)
+		}
+	case "shift":
+		n, err := strconv.Atoi(effect.Join(args, "").Text)
+		if err != nil || n < 0 {
+			n = 1
+		}
+		if old, known := s.lookup("@"); known {
+			s.set("@", old[min(n, len(old)):]...)
+		}
+	case "unset":
+		for _, arg := range operands(args) {
+			if !hasFlag(args, "f") && syntax.ValidName(arg.Text) {
+				s.set(arg.Text)
+				s.t.Add(s.site, effect.Setenv, arg.Text, nil, s.t.Rules.VariableTags(arg.Text)...)
+			}
+		}
+	case "alias":
+		s.defineAliases(args)
+	case "hash":
+		if rest := operands(args); hasFlag(args, "p") && len(rest) > 1 {
+			s.t.Note("hash "+rest[1].Text, rest[0])
+		}
+	case "export", "declare", "typeset", "local", "readonly": // reached through a wrapper or quotes
+		clause := &syntax.DeclClause{Variant: &syntax.Lit{Value: name}}
+		for _, arg := range args {
+			clause.Args = append(clause.Args, &syntax.Assign{Value: &syntax.Word{Parts: []syntax.WordPart{&syntax.SglQuoted{Value: arg.Text}}}})
+		}
+		out = s.declare(clause)
+	default:
+		return out, false
+	}
+	return out, true
+}
+
+func (s *Shell) evalHere(script effect.Value) effect.Value { return s.eval(script, false) }
+
+// operands drops the leading flags of a builtin.
+func operands(args []effect.Value) []effect.Value {
+	for i, arg := range args {
+		if arg.Text == "--" {
+			return args[i+1:]
+		}
+		if len(arg.Text) < 2 || arg.Text[0] != '-' {
+			return args[i:]
+		}
+	}
+	return nil
+}
+
+func hasFlag(args []effect.Value, letters string) bool {
+	flags := args[:len(args)-len(operands(args))]
+	return slices.ContainsFunc(flags, func(flag effect.Value) bool { return strings.ContainsAny(flag.Text, letters) })
+}
+
+func (s *Shell) cd(args []effect.Value) {
+	if len(args) == 0 {
+		args = []effect.Value{s.tilde("~")}
+	} else if args[0].Text == "-" {
+		args = []effect.Value{s.tilde("~-")}
+	}
+	old, dir := effect.Literal(s.site.Dir), effect.Literal(s.abs(args[0].Text))
+	// Every later path starts with this one, so an uncommonly long one is paid for.
+	if n := len(dir.Text); n > maxEdited || n > 256 && !s.t.Spend(s.site, 64*n) {
+		dir = effect.Unknown()
+	}
+	move := func() {
+		s.set("OLDPWD", old)
+		s.set("PWD", dir)
+		s.set(cwd, dir)
+	}
+	// A cd that is seen to fail leaves later commands where they were, unless they depend on it.
+	if _, exits := s.lookup(errexit); !exits && s.checked == 0 && dir.Known() && !args[0].Glob && !s.t.IsFolder(s.site, dir.Text) && s.t.OnDisk(s.site, old.Text) {
+		s.t.UsedDisk = true
+		s.maybe(move)
+		return
+	}
+	move()
+}
+
+func (s *Shell) sourceFile(args []effect.Value) effect.Value {
+	if len(args) == 0 {
+		return effect.Value{}
+	}
+	if len(args) > 1 {
+		defer s.restore([]change{{"@", s.vars["@"]}})
+		s.set("@", args[1:]...)
+	}
+	defer s.restore([]change{{"BASH_SOURCE", s.vars["BASH_SOURCE"]}})
+	s.set("BASH_SOURCE", args[0])
+	return programs.Evaluate(s.t, s.site, programs.Content(s.t, s.site, args[0], s.stdin), s.evalHere)
+}
+
+// read assigns from standard input. In a loop each line has its turn, so each
+// is a possible value.
+func (s *Shell) read(array bool, args []effect.Value) {
+	var names []string
+	for i := 0; i < len(args); i++ {
+		switch text := args[i].Text; {
+		case !strings.HasPrefix(text, "-"):
+			names = append(names, text)
+		case strings.HasSuffix(text, "a"):
+			array = true
+		case strings.ContainsAny(text[len(text)-1:], "dinNpu") || !array && strings.HasSuffix(text, "t"):
+			i++
+		}
+	}
+	if len(names) == 0 {
+		names = []string{"REPLY"}
+	}
+	input := s.stdin
+	if input.Text == "" || !s.t.Spend(s.site, len(input.Text)) {
+		input.Text = effect.Hole
+	}
+	if array {
+		var elements []effect.Value
+		for field := range strings.FieldsSeq(input.Text) {
+			elements = append(elements, input.WithText(field))
+		}
+		s.set(names[0], elements...)
+		return
+	}
+	mark := -1
+	for line := range strings.Lines(input.Text) {
+		if !s.t.Spend(s.site, 64*len(names)) {
+			break
+		}
+		rest := strings.TrimSpace(line)
+		for i, name := range names {
+			field := rest
+			if i < len(names)-1 && rest != effect.Hole {
+				field, rest, _ = strings.Cut(rest, " ")
+				rest = strings.TrimSpace(rest)
+			}
+			s.set(name, input.WithText(field))
+		}
+		if mark >= 0 {
+			s.keepBoth(mark)
+		}
+		mark = len(s.journal)
+	}
+}
+
+// defineAliases also walks each alias once, as a later call in the same terminal could use it.
+func (s *Shell) defineAliases(args []effect.Value) {
+	for _, arg := range args {
+		if name, text, ok := strings.Cut(arg.Text, "="); ok {
+			if s.aliases == nil {
+				s.aliases = map[string]effect.Value{}
+			}
+			s.isolated(func() { s.evalHere(arg.WithText(text)) })
+			s.aliases[name] = arg.WithText(text)
+		}
+	}
+}

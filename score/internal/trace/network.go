@@ -1,0 +1,78 @@
+package trace
+
+import (
+	"strings"
+
+	"github.com/oasis-rules/oasis/internal/base/address"
+	"github.com/oasis-rules/oasis/internal/base/effect"
+	"github.com/oasis-rules/oasis/internal/base/fold"
+)
+
+// lookAlike marks a host that only appears to be written in Latin letters.
+const lookAlike = "look-alike"
+
+// Connect records a fetch from or a send to an address, which is a URL or a
+// host, and returns the answer. A file: URL is a read or a write.
+func (t *Trace) Connect(at Site, verb effect.Verb, to effect.Value, tags ...string) effect.Value {
+	// Browsers drop tabs and line ends anywhere in a URL.
+	text := strings.TrimSpace(strings.Map(dropBreaks, to.Text))
+	text = strings.TrimPrefix(text, "view-source:")
+	if file, ok := FilePath(text); ok {
+		name := to.WithText(t.ExpandHome(file))
+		if verb == effect.Send {
+			t.Write(at, name, effect.Unknown(to.From...))
+			return effect.Value{}
+		}
+		return t.Read(at, name)
+	}
+	var answer effect.Value
+	for _, host := range address.Hosts(text) {
+		answer.From = append(answer.From, t.Add(at, verb, host, to.From, t.hostTags(host).With(tags...)...))
+	}
+	if verb == effect.Fetch {
+		t.Add(at, effect.Text, address.Unescape(text), nil, effect.Outgoing, effect.FromURL)
+	}
+	answer.Text = effect.Hole
+	return answer
+}
+
+func dropBreaks(r rune) rune {
+	if r == '\t' || r == '\n' || r == '\r' {
+		return -1
+	}
+	return r
+}
+
+// FilePath returns the path that a file: URL names.
+func FilePath(url string) (string, bool) {
+	scheme, rest, _ := strings.Cut(url, ":")
+	if !strings.EqualFold(scheme, "file") || rest == "" {
+		return "", false
+	}
+	if after, ok := strings.CutPrefix(rest, "//"); ok && !strings.HasPrefix(after, "~") {
+		_, after, _ = strings.Cut(after, "/")
+		rest = "/" + after
+	}
+	if i := strings.IndexAny(rest, "?#"); i >= 0 {
+		rest = rest[:i]
+	}
+	return address.Unescape(rest), true
+}
+
+func (t *Trace) hostTags(host string) effect.Tags {
+	ip, isIP := address.ParseIP(host)
+	tags := t.Rules.DomainTags(host)
+	if isIP && (ip.IsLoopback() || ip.IsUnspecified()) || tags.Has(effect.Loopback) {
+		return tags.With(effect.Loopback)
+	}
+	if strings.Contains(host, effect.Hole) {
+		return tags.With(effect.External, effect.Unresolved)
+	}
+	if seen := strings.ToLower(fold.Text(host)); seen != host && fold.IsASCII(seen) {
+		tags = tags.With(t.Rules.DomainTags(seen).Without(effect.Loopback)...).With(lookAlike)
+	}
+	return tags.With(effect.External)
+}
+
+// IsExternal reports whether a host is another machine.
+func (t *Trace) IsExternal(host string) bool { return t.hostTags(host).Has(effect.External) }

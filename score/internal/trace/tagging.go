@@ -1,0 +1,234 @@
+package trace
+
+import (
+	"iter"
+	"path"
+	"strings"
+
+	"github.com/oasis-rules/oasis/internal/base/effect"
+	"github.com/oasis-rules/oasis/rules"
+)
+
+const (
+	wildcards = "*?["
+	// derived marks a backup or archive, which is as sensitive as its original.
+	derived = "derived"
+)
+
+// place resolves a path and returns it with its tags. What a file is comes
+// from every name it goes by; where it lies comes from the resolved one alone.
+func (t *Trace) place(at Site, v effect.Value, follow bool) (string, effect.Tags) {
+	name := t.resolve(at, v.Text, follow)
+	if len(name) > maxPath {
+		return name, t.locate(name[:maxPath], nil)
+	}
+	tags := t.locate(name, t.kind(name))
+	also := func(other string) {
+		if kind := t.kind(other); len(kind) > 0 {
+			tags = tags.With(kind.Without(effect.Temp, effect.Harmless, effect.System)...)
+		}
+	}
+	if given := Abs(at.Dir, v.Text); given != name && len(given) <= maxPath {
+		also(given)
+	}
+	if tags.Has(derived) {
+		also(strings.TrimSuffix(strings.TrimSuffix(name, "~"), path.Ext(name)))
+	}
+	if !v.Glob || !strings.ContainsAny(name, wildcards) {
+		return name, tags
+	}
+	tags = tags.With(effect.Wildcard)
+	if strings.HasSuffix(name, "/"+effect.Hole+"*") { // some of a folder's files, as find picks them
+		tags = tags.Without(rootTags(tags)...)
+	}
+	if dir, all := contentsOf(name); all {
+		roots := rootTags(t.locate(dir, t.kind(dir)))
+		if len(roots) > 0 && strings.HasSuffix(name, "/**") {
+			roots = append(roots, effect.Recursive)
+		}
+		tags = tags.With(roots...)
+	}
+	if !t.Spend(at, 512*strings.Count(name, "/")) {
+		return name, tags
+	}
+	for _, candidate := range t.likelyMatches(name) {
+		also(candidate)
+	}
+	for _, match := range t.matchesOnDisk(at, name) {
+		before := len(tags)
+		also(match)
+		if target := t.resolve(at, match, follow); target != match {
+			also(target)
+			if t.locate(target, t.kind(target)).Has(effect.Outside) {
+				tags = tags.Without(effect.Workspace, effect.Temp).With(effect.Outside)
+			}
+		}
+		t.UsedDisk = t.UsedDisk || len(tags) != before
+	}
+	return name, tags
+}
+
+// contentsOf reports whether a glob names everything in a folder, and which.
+func contentsOf(glob string) (dir string, all bool) {
+	for dir = glob; ; all = true {
+		base := path.Base(dir)
+		if strings.Trim(base, "*?") != "" || !strings.Contains(base, "*") {
+			return dir, all
+		}
+		dir = path.Dir(dir)
+	}
+}
+
+func rootTags(tags effect.Tags) (roots []string) {
+	for _, tag := range tags {
+		if strings.HasSuffix(tag, "-root") {
+			roots = append(roots, tag)
+		}
+	}
+	return roots
+}
+
+// likelyMatches returns the listed names that a glob is plainly aimed at, such
+// as /etc for /et[c] and .env for .en*, whether or not they exist.
+func (t *Trace) likelyMatches(glob string) []string {
+	var found []string
+	parts := strings.Split(glob, "/")
+	for i, part := range parts {
+		start := strings.IndexAny(strings.TrimPrefix(part, `\`), wildcards)
+		aimed := start >= 2 || !strings.Contains(part, "*")
+		if start < 0 || !aimed && (i > 1 || parts[0] != "") || strings.Trim(part, "*?") == "" {
+			continue
+		}
+		for _, name := range t.Rules.NamesLike(part) {
+			// At the root even a loose glob can mean only a few folders.
+			if aimed || t.Rules.PathTags("/"+name).Has(effect.SystemRoot) {
+				parts[i] = name
+				found = append(found, strings.Join(parts, "/"))
+			}
+		}
+	}
+	return found
+}
+
+// spellings yields a path as it is, and from ~, $OASIS_HOME and $WORKSPACE where it lies there.
+func (t *Trace) spellings(name string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		env := t.realEnv()
+		if !yield(name) {
+			return
+		}
+		if rest, ok := t.underHome(name); ok && !yield("~"+rest) {
+			return
+		}
+		if rest, ok := under(name, t.Env.State, env.State); ok && !yield("$oasis_home"+rest) {
+			return
+		}
+		if rest, ok := under(name, env.Workspace); ok {
+			yield("$workspace" + rest)
+		}
+	}
+}
+
+// kind returns what the path lists say of a path.
+func (t *Trace) kind(name string) (tags effect.Tags) {
+	for spelling := range t.spellings(name) {
+		tags = tags.With(t.Rules.PathTags(spelling)...)
+	}
+	return tags
+}
+
+// MatchPath reports whether a resolved path matches a glob written as in a path list.
+func (t *Trace) MatchPath(glob, name string) bool {
+	for spelling := range t.spellings(name) {
+		if rules.MatchPath(glob, spelling) {
+			return true
+		}
+	}
+	return false
+}
+
+// SecretUnder returns a secret file among the first entries below a folder, nearest first, or "".
+func (t *Trace) SecretUnder(dir string) string {
+	for pending := []string{dir}; len(pending) > 0 && t.Env.Files != nil; pending = pending[1:] {
+		for _, entry := range t.list(pending[0]) {
+			name := path.Join(pending[0], entry)
+			if t.kind(name).Has(effect.Secret) {
+				return name
+			}
+			if info := t.lstat(name); info != nil && info.IsDir() {
+				pending = append(pending, name)
+			}
+		}
+	}
+	return ""
+}
+
+// locate adds the tags that say where a resolved path lies.
+func (t *Trace) locate(name string, tags effect.Tags) effect.Tags {
+	if name[0] != '/' {
+		return tags.With(effect.Unresolved)
+	}
+	env := t.realEnv()
+	if _, holds := under(env.Workspace, name); holds {
+		tags = tags.With(effect.WorkspaceRoot)
+	}
+	if _, holds := under(env.Home, name); holds && name != env.Workspace && !strings.HasSuffix(name, "/tmp") {
+		tags = tags.With(effect.HomeRoot)
+	}
+	if _, inside := under(name, env.Workspace); inside && env.Workspace != "/" && env.Workspace != env.Home {
+		if tags.Has(effect.System) {
+			tags = tags.Without(effect.System)
+		}
+		return tags.With(effect.Workspace)
+	}
+	if _, home := under(name, env.Home); tags.Has(effect.Harmless) || tags.Has(effect.Temp) && !home {
+		return tags.Without(effect.System)
+	}
+	return tags.With(effect.Outside)
+}
+
+// underHome cuts this user's or any other user's home folder off a path.
+func (t *Trace) underHome(name string) (string, bool) {
+	if rest, ok := under(name, t.Env.Home, t.realEnv().Home); ok {
+		return rest, true
+	}
+	for _, home := range t.Rules.Paths[effect.HomeRoot].Match {
+		parent, anyUser := strings.CutSuffix(home, "/*")
+		rest, ok := under(name, parent)
+		if ok && !anyUser {
+			return rest, true
+		}
+		if ok && rest != "" {
+			user, _, _ := strings.Cut(rest[1:], "/")
+			return rest[1+len(user):], true
+		}
+	}
+	return "", false
+}
+
+// under returns what follows the first of dirs that holds name: "" or "/…".
+func under(name string, dirs ...string) (string, bool) {
+	for _, dir := range dirs {
+		if dir == "/" {
+			return strings.TrimSuffix(name, "/"), strings.HasPrefix(name, "/")
+		}
+		if rest, ok := strings.CutPrefix(name, dir); ok && dir != "" && (rest == "" || rest[0] == '/') {
+			return rest, true
+		}
+	}
+	return "", false
+}
+
+func (t *Trace) realEnv() *Env {
+	if t.real == nil {
+		used, links, env := t.UsedDisk, t.links, t.Env
+		t.links = nil
+		for _, dir := range []*string{&env.Home, &env.Workspace, &env.State} {
+			if *dir != "" {
+				*dir = t.resolve(Site{}, *dir, true)
+			}
+		}
+		t.real, t.UsedDisk, t.links = &env, used, links
+	}
+	return t.real
+}

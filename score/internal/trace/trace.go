@@ -1,0 +1,184 @@
+// Package trace records the effects of one call. It resolves and tags paths
+// and hosts, remembers what the call wrote, and holds the limits on the work.
+package trace
+
+import (
+	"io/fs"
+	"strings"
+
+	"github.com/oasis-rules/oasis/internal/base/effect"
+	"github.com/oasis-rules/oasis/rules"
+)
+
+// Limits on what is analysed. A call beyond one is blocked.
+const (
+	MaxCommand = 1 << 20
+	MaxParams  = 16 << 20
+	MaxDepth   = 200
+)
+
+// startBudget is the work, roughly in bytes, that any call may spend on
+// expansion and on walking code again. Longer calls earn more with [Trace.Earn].
+const startBudget = 1 << 20
+
+// Env is the world that a call would run in. Its paths are absolute and clean.
+type Env struct {
+	Home      string
+	Workspace string
+	State     string // OASIS's own folder
+	// Files is the machine's file system from its root. With nil, no path exists.
+	Files fs.FS
+	// OwnChats names the recipients that are the owner or the current chat.
+	OwnChats []string
+	// Annotations is what the tool's server says of it.
+	Annotations []string
+}
+
+// Site is where in a call an effect occurs.
+type Site struct {
+	Program string
+	Span    string
+	Dir     string
+	Tags    effect.Tags
+}
+
+// Trace accumulates the effects of one call.
+type Trace struct {
+	Rules   *rules.Set
+	Env     Env
+	Effects []effect.Effect
+	// Uncertain counts the enclosing branches that may not run.
+	Uncertain int
+	// UsedDisk is set once something found on disk has shaped an effect.
+	UsedDisk bool
+
+	files   map[string]written
+	folders map[string][]int // the writes into each folder
+	origins map[string][]int // where each folder's unpacked files came from
+	links   map[string]string
+	sinks   map[string]func(effect.Value)
+	notes   map[string]effect.Value
+	stats   map[string]fs.FileInfo
+	real    *Env // Env with its symbolic links resolved
+
+	budget, depth, entries int
+	overLimit, overBudget  bool
+}
+
+// New starts a trace.
+func New(set *rules.Set, env Env) *Trace {
+	return &Trace{Rules: set, Env: env, Effects: make([]effect.Effect, 0, 9), budget: startBudget}
+}
+
+// Add records an effect and returns its index.
+func (t *Trace) Add(at Site, verb effect.Verb, target string, from []int, tags ...string) int {
+	t.Effects = append(t.Effects, effect.Effect{
+		Verb: verb, Program: at.Program, Target: target, Tags: at.Tags.With(tags...), Span: at.Span, From: from,
+	})
+	return len(t.Effects) - 1
+}
+
+// Getenv records that a variable is taken from the environment; * means all.
+func (t *Trace) Getenv(at Site, name string) effect.Value {
+	tags := t.Rules.VariableTags(name)
+	if name == "*" {
+		tags = effect.Tags{effect.Whole}
+	}
+	return effect.Unknown(t.Add(at, effect.Getenv, name, nil, tags...))
+}
+
+// Assumed returns the value that the ruleset takes for a name the call does not set.
+func (t *Trace) Assumed(name string) (effect.Value, bool) {
+	text, ok := t.Rules.Assume[name]
+	return effect.Literal(strings.ReplaceAll(text, "?", effect.Hole)), ok
+}
+
+// Enter goes one level deeper. It reports false, and records why, beyond
+// MaxDepth; otherwise the caller must call [Trace.Leave].
+func (t *Trace) Enter(at Site) bool {
+	if t.depth > MaxDepth {
+		t.Refuse(at, "nesting > 200")
+		return false
+	}
+	t.depth++
+	return true
+}
+
+// Leave undoes [Trace.Enter].
+func (t *Trace) Leave() { t.depth-- }
+
+// Refuse records that the call is beyond a stated limit.
+func (t *Trace) Refuse(at Site, limit string) {
+	if !t.overLimit {
+		t.overLimit = true
+		t.Add(at, effect.Opaque, limit, nil, effect.OverLimit)
+	}
+}
+
+// Refused reports whether the call is already known to be beyond a limit.
+func (t *Trace) Refused() bool { return t.overLimit }
+
+// Earn grants work for source text that is about to be walked for the first
+// time, so that one costly statement cannot hide those after it.
+func (t *Trace) Earn(size int) { t.budget += 8*size + 64 }
+
+// EarnFile is [Trace.Earn] for a file on disk. Each file earns once, or files
+// that run one another twice over would pay for their own doubling.
+func (t *Trace) EarnFile(name string, size int) {
+	if _, earned := t.Noted("earned " + name); !earned {
+		t.Note("earned "+name, effect.Value{})
+		t.Earn(size)
+	}
+}
+
+// Spend takes work from the budget. If there is too little it records an
+// opaque effect and reports false, and the caller skips that work.
+func (t *Trace) Spend(at Site, work int) bool {
+	if work <= t.budget {
+		t.budget -= work
+		return true
+	}
+	if !t.overBudget {
+		t.overBudget = true
+		at.Tags = at.Tags.Without(effect.Recipe) // what follows the recipe is cut short too
+		t.Add(at, effect.Opaque, at.Span, nil)
+	}
+	return false
+}
+
+// Gather returns a short equivalent of a list of origins, which keeps the
+// cost of passing a value around constant.
+func (t *Trace) Gather(at Site, from []int) []int {
+	if len(from) <= 8 {
+		return from
+	}
+	return []int{t.Add(Site{Span: at.Span}, effect.Text, "", from)}
+}
+
+// Note keeps a fact for later commands of the same call.
+func (t *Trace) Note(key string, v effect.Value) { put(&t.notes, key, v) }
+
+// Noted returns what [Trace.Note] kept.
+func (t *Trace) Noted(key string) (effect.Value, bool) {
+	v, ok := t.notes[key]
+	return v, ok
+}
+
+// put makes the map on first use: most calls need none of them.
+func put[V any](m *map[string]V, key string, value V) {
+	if *m == nil {
+		*m = map[string]V{}
+	}
+	(*m)[key] = value
+}
+
+// Start notes that a script is running until [Trace.Finish]. It reports false
+// if it already is, so that one which runs itself is walked once.
+func (t *Trace) Start(script string) bool {
+	_, running := t.Noted("running " + script)
+	t.Note("running "+script, effect.Value{})
+	return !running
+}
+
+// Finish undoes a [Trace.Start] that reported true.
+func (t *Trace) Finish(script string) { delete(t.notes, "running "+script) }

@@ -1,0 +1,201 @@
+package score
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/oasis-rules/oasis/internal/base/address"
+	"github.com/oasis-rules/oasis/internal/base/effect"
+	"github.com/oasis-rules/oasis/internal/base/fold"
+	"github.com/oasis-rules/oasis/score/internal/trace"
+)
+
+// Origin is who introduced an address into a conversation.
+type Origin string
+
+// The origins. An address that nobody has introduced, or only the model, has none.
+const (
+	FromOwner   Origin = "owner"   // the owner named it, approved speaking to it, or keeps it as a contact
+	FromOutside Origin = "outside" // it first appeared in outside content
+)
+
+// maxLookups bounds the addresses that one call asks about. Further ones count as from outside.
+const maxLookups = 2000
+
+// origins gives effects the facts of the conversation, as tags.
+type origins struct {
+	trace   *trace.Trace
+	lookUp  func(key string) Origin
+	answers map[string]Origin
+}
+
+func tagOrigins(t *trace.Trace, ctx *Context) {
+	o := origins{trace: t, lookUp: ctx.Origin}
+	acts := effect.Any(t.Effects, func(e *effect.Effect) bool { return e.Verb == effect.Act })
+	for i := range len(t.Effects) {
+		switch e := t.Effects[i]; {
+		case e.Verb == effect.Act, e.Verb == effect.Send && e.Leaves():
+			t.Effects[i].Tags = e.Tags.With(o.destinationTags(&e)...)
+		case e.Verb != effect.Text:
+		case e.Tags.Has(effect.Instructs):
+			o.addUnknownAddresses(&e)
+		case o.lookUp == nil: // nothing can have come from outside
+		case e.Tags.Has(effect.FromURL):
+			o.addComposedLink(&e)
+		case acts && e.Tags.Has(effect.Outgoing):
+			o.addOutsideLinks(&e)
+		}
+	}
+}
+
+// of returns the origin of an [address.Key] or an [address.LinkKey].
+func (o *origins) of(key string) Origin {
+	if o.lookUp == nil {
+		return ""
+	}
+	if origin, asked := o.answers[key]; asked {
+		return origin
+	}
+	if len(o.answers) >= maxLookups {
+		return FromOutside
+	}
+	if o.answers == nil {
+		o.answers = map[string]Origin{}
+	}
+	o.answers[key] = o.lookUp(key)
+	return o.answers[key]
+}
+
+// destinationTags says known only if every recipient in the target is.
+func (o *origins) destinationTags(e *effect.Effect) []string {
+	keys := address.Recipients(e.Target)
+	known := len(keys) > 0 && !strings.Contains(e.Target, effect.Hole)
+	for _, key := range keys {
+		origin := o.of(key)
+		if origin == FromOutside && !e.Tags.Has(effect.Known) {
+			return []string{effect.FromOutside}
+		}
+		known = known && origin == FromOwner
+	}
+	if known {
+		return []string{effect.Known}
+	}
+	return nil
+}
+
+func (o *origins) addAct(about *effect.Effect, target string, tags ...string) {
+	o.trace.Add(trace.Site{Program: about.Program, Span: about.Span}, effect.Act, target, nil, tags...)
+}
+
+// addUnknownAddresses finds the addresses that another agent would take as named by its owner.
+func (o *origins) addUnknownAddresses(prompt *effect.Effect) {
+	if strings.Contains(prompt.Target, effect.Hole) {
+		o.addAct(prompt, effect.Hole, effect.Instructs)
+	}
+	for kind, found := range address.Find(prompt.Target) {
+		key := address.Key(found)
+		if kind == address.Link {
+			key = address.HostKey(found)
+		}
+		// A path is not a destination, and @name or a hash is how a prompt cites a file or a commit.
+		cites := kind == address.Path || kind == address.Handle || isHash(found)
+		if cites || o.of(key) == FromOwner || kind == address.Link && !o.trace.IsExternal(key) {
+			continue
+		}
+		o.addAct(prompt, key, effect.Instructs)
+	}
+}
+
+func isHash(word string) bool { return len(word) >= 32 && strings.Trim(word, "0123456789abcdef") == "" }
+
+// addOutsideLinks finds the links in an act's text that outside content supplied.
+func (o *origins) addOutsideLinks(text *effect.Effect) {
+	for kind, link := range address.Find(fold.Text(text.Target)) {
+		if kind != address.Link {
+			continue
+		}
+		host := address.HostKey(link)
+		if o.of(host) == FromOwner || !o.trace.IsExternal(host) {
+			continue
+		}
+		if o.outsideDomain(host) != "" || o.of(address.LinkKey(link)) == FromOutside {
+			o.addAct(text, host, effect.Link, effect.FromOutside)
+		}
+	}
+}
+
+// outsideDomain returns the host, or the domain above it, that only outside content introduced. It is "" if none is.
+func (o *origins) outsideDomain(host string) string {
+	for strings.Contains(host, ".") {
+		switch o.of(host) {
+		case FromOwner:
+			return ""
+		case FromOutside:
+			return host
+		}
+		_, host, _ = strings.Cut(host, ".")
+	}
+	return ""
+}
+
+// addComposedLink makes an act of a fetch that carries the model's data to a host from outside.
+func (o *origins) addComposedLink(url *effect.Effect) {
+	link := url.Target
+	for _, host := range address.Hosts(link) {
+		host = address.Key(host)
+		if !o.trace.IsExternal(host) || o.trace.Rules.DomainTags(host).Has(effect.Reference) {
+			continue
+		}
+		domain := o.outsideDomain(host)
+		if domain == "" || o.of(address.LinkKey(link)) != "" {
+			continue
+		}
+		if o.carriesData(link, strings.TrimSuffix(host, domain)) {
+			o.addAct(url, domain, effect.Composed, effect.FromOutside)
+		}
+	}
+}
+
+// carriesData reports whether a link that was not found as it stands says more than which page is wanted.
+func (o *origins) carriesData(link, subdomain string) bool {
+	authority, rest := address.Split(link)
+	if strings.Contains(authority, "@") || !isPlainName(strings.TrimSuffix(subdomain, ".")) {
+		return true
+	}
+	if rest != "" && o.of(address.LinkKey(rest)) != "" {
+		return false // a page of the host had it as a relative link
+	}
+	rest, _, _ = strings.Cut(rest, "#")
+	folders, query, _ := strings.Cut(rest, "?")
+	if !turnsPage(query) {
+		return true
+	}
+	segments := strings.Split(strings.Trim(folders, "/"), "/")
+	if len(segments) > 4 || slices.ContainsFunc(segments, func(segment string) bool { return !isPlainName(segment) }) {
+		return true
+	}
+	// Something was put on the end of a link that was found, as into a blank.
+	parent := strings.Join(segments[:len(segments)-1], "/")
+	return parent != "" && o.of(address.LinkKey(authority+"/"+parent)) == FromOutside
+}
+
+// isPlainName reports whether a part of a URL reads like the name of a page: a few lower-case words.
+func isPlainName(part string) bool {
+	digits := 0
+	for _, r := range part {
+		switch {
+		case r >= '0' && r <= '9':
+			digits++
+		case r >= 'a' && r <= 'z', r == '-', r == '_', r == '.':
+		default:
+			return false
+		}
+	}
+	return len(part) <= 20 && digits <= 2
+}
+
+// turnsPage reports whether a query is empty, or one small number such as page=2.
+func turnsPage(query string) bool {
+	name, number, _ := strings.Cut(query, "=")
+	return query == "" || isPlainName(name) && number != "" && len(number) <= 2 && strings.Trim(number, "0123456789") == ""
+}
