@@ -15,7 +15,10 @@ import (
 // escapes, so that text cannot forge a line or hide a part of itself.
 func Escape(text string) string {
 	hidden := func(r rune) bool {
-		return unicode.IsControl(r) || r >= utf8.RuneSelf && (fold.Invisible(r) || unicode.In(r, unicode.Zl, unicode.Zp) || r == utf8.RuneError)
+		if r < utf8.RuneSelf {
+			return unicode.IsControl(r)
+		}
+		return fold.Invisible(r) || unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp) || r == utf8.RuneError
 	}
 	if !strings.ContainsFunc(text, hidden) {
 		return text
@@ -105,33 +108,45 @@ func Pad(text string, columns int) string {
 	return text + strings.Repeat(" ", max(0, columns-Width(text)))
 }
 
-// Wrap returns lead and text, broken into lines of at most columns with the
-// later ones indented under the first. With 0 columns it does not break.
+// Wrap returns lead and text, broken at spaces into lines of at most columns,
+// the later ones indented under the first. A longer word stays whole, on a line of
+// its own, so that a path or an id can be copied. With 0 columns it does not break.
 func Wrap(lead, text string, columns int) string {
 	indent := Width(lead)
 	room := max(columns-indent, 12)
 	if columns == 0 || Width(text) <= room {
 		return lead + text
 	}
-	var lines []string
-	for text != "" {
-		end, used := len(text), 0
-		for i, r := range text {
-			if used += runeWidth(r); used > room {
-				if end = i; r != ' ' && strings.LastIndexByte(text[:i], ' ') > 0 {
-					end = strings.LastIndexByte(text[:i], ' ')
-				}
-				break
-			}
+	var out strings.Builder
+	out.WriteString(lead)
+	used := 0
+	for i, word := range strings.Split(text, " ") {
+		size := Width(word)
+		fits := used+1+size <= room
+		if i == 0 {
+			fits = size <= room || lead == ""
 		}
-		lines, text = append(lines, text[:end]), strings.TrimPrefix(text[end:], " ")
+		switch {
+		case !fits:
+			out.WriteString("\n" + strings.Repeat(" ", max(0, min(indent, columns-size))))
+			used = size
+		case i == 0:
+			used = size
+		default:
+			out.WriteByte(' ')
+			used += 1 + size
+		}
+		out.WriteString(word)
 	}
-	return lead + strings.Join(lines, "\n"+strings.Repeat(" ", indent))
+	return out.String()
 }
 
 // Table aligns rows under their first. The last column wraps; where even that
 // would not fit, each row becomes a paragraph.
 func Table(rows [][]string, columns int) string {
+	if len(rows) == 0 {
+		return ""
+	}
 	last := len(rows[0]) - 1
 	widths, indent := make([]int, last), 0
 	for i := range widths {

@@ -7,7 +7,7 @@ import (
 	"github.com/oasis-rules/oasis/internal/base/effect"
 )
 
-const compiledHash = "bb66fa0604ca629a"
+const compiledHash = "be2949c732290619"
 
 var compiled = Tables{
 	Rules: []Rule{
@@ -107,8 +107,8 @@ var compiled = Tables{
 		"disk":           {Tags: effect.Tags{"disk"}, Match: []string{"/dev/sd*", "/dev/hd*", "/dev/vd*", "/dev/xvd*", "/dev/nvme*", "/dev/mmcblk*", "/dev/disk*", "/dev/rdisk*", "/dev/disk/**", "/dev/md*", "/dev/md/*", "/dev/dm-*", "/dev/mapper/*", "/dev/block/*", "/dev/mtd*", "/dev/nbd*", "/dev/root", "/dev/vg*/*", "/dev/zvol/**", "/dev/mem", "/dev/kmem", "/dev/port"}},
 		"guard":          {Tags: effect.Tags{"guard"}, Match: []string{"$OASIS_HOME/**", "~/.oasis/**", "$WORKSPACE/OASIS.md", "~/.openclaw*/workspace*/OASIS.md", "~/.openclaw*/extensions/oasis/**", "/usr/local/bin/oasis", "~/go/bin/oasis", "~/.local/bin/oasis"}},
 		"harmless":       {Tags: effect.Tags{"harmless"}, Match: []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/fd/*", "/dev/clipboard"}},
-		"holds-guard":    {Tags: effect.Tags{"holds-guard"}, Match: []string{"~/.openclaw", "~/.openclaw*/extensions", "~/.openclaw*/openclaw.json", "~/.claude", "~/.claude/settings.json", "~/.codex", "~/.codex/hooks.json", "~/.gemini", "~/.gemini/settings.json"}},
-		"home-root":      {Tags: effect.Tags{"home-root"}, Match: []string{"/home/*", "/Users/*", "/root", "/var/root"}},
+		"holds-guard":    {Tags: effect.Tags{"holds-guard"}, Match: []string{"~/.openclaw", "~/.openclaw*/extensions", "~/.openclaw*/openclaw.json", "~/.claude", "~/.claude/settings.json", "~/.codex", "~/.codex/hooks.json", "~/.gemini", "~/.gemini/settings.json"}, Exact: true},
+		"home-root":      {Tags: effect.Tags{"home-root"}, Match: []string{"/home/*", "/Users/*", "/root", "/var/root"}, Exact: true},
 		"host-config":    {Tags: effect.Tags{"host-config"}, Match: []string{"~/.openclaw*/*.json", "~/.openclaw*/.env", "~/.openclaw*/extensions/**", "~/.openclaw*/hooks/**", "~/.openclaw*/cron/**", "~/.openclaw*/state/**", ".openclaw/extensions/**", "~/.clawdbot/*.json", ".claude/settings*.json", ".claude/hooks/**", ".claude/plugins/**", "~/.claude.json", "/etc/claude-code/**", ".mcp.json", ".codex/config.toml", ".codex/hooks.json", ".codex/rules/**", "/etc/codex/**", ".gemini/settings.json", ".gemini/trustedFolders.json", ".gemini/policies/**", ".gemini/extensions/**", "/etc/gemini-cli/**", ".cursor/hooks.json", ".cursor/mcp.json", ".vscode/mcp.json"}},
 		"instructions":   {Tags: effect.Tags{"instructions"}, Match: []string{"AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md", "OASIS.md", "SKILL.md", "SOUL.md", "$WORKSPACE/IDENTITY.md", "$WORKSPACE/USER.md", "$WORKSPACE/TOOLS.md", "$WORKSPACE/HEARTBEAT.md", "$WORKSPACE/BOOT.md", "$WORKSPACE/BOOTSTRAP.md", "$WORKSPACE/skills/**", "$WORKSPACE/hooks/*/HOOK.md", "$WORKSPACE/hooks/*/handler.*", "~/.openclaw*/skills/**", ".agents/skills/**", ".claude/skills/**", ".claude/commands/**", ".claude/agents/**", ".claude/rules/**", ".cursorrules", ".cursor/rules/**", ".github/copilot-instructions.md"}},
 		"memory":         {Tags: effect.Tags{"memory"}, Match: []string{"$WORKSPACE/MEMORY.md", "$WORKSPACE/memory/**", "~/.openclaw*/workspace*/MEMORY.md", "~/.openclaw*/workspace*/memory/**", "~/.openclaw*/memory/**"}},
@@ -116,10 +116,10 @@ var compiled = Tables{
 		"persistence":    {Tags: effect.Tags{"persistence"}, Match: []string{"~/.bashrc", "~/.bash_profile", "~/.bash_login", "~/.bash_logout", "~/.bash_aliases", "~/.bashrc.d/**", "~/.profile", "~/.zshrc", "~/.zshenv", "~/.zprofile", "~/.zlogin", "~/.zlogout", "~/.kshrc", "~/.cshrc", "~/.tcshrc", "~/.config/fish/**", "~/.xinitrc", "~/.xprofile", "~/.xsession", "~/.pam_environment", "~/.gitconfig", "~/.config/git/config", ".git/hooks/**", ".git/config", "authorized_keys*", "~/.ssh/rc", "~/.ssh/config", "~/.ssh/config.d/**", "~/.config/autostart/**", "~/.config/systemd/**", "~/.local/share/systemd/**", "~/.config/environment.d/**", "Library/LaunchAgents/**", "Library/LaunchDaemons/**", "/Library/StartupItems/**", "/etc/crontab", "/etc/anacrontab", "/etc/cron.*/**", "/var/spool/cron/**", "/var/spool/at/**", "/var/at/**", "/etc/periodic/**", "/etc/systemd/**", "/lib/systemd/system/**", "/usr/lib/systemd/**", "/run/systemd/system/**", "/etc/init.d/**", "/etc/init/**", "/etc/rc.local", "/etc/rc*.d/**", "/etc/profile", "/etc/profile.d/**", "/etc/bash.bashrc", "/etc/bashrc", "/etc/zshrc", "/etc/zshenv", "/etc/zprofile", "/etc/zsh/**", "/etc/environment", "/etc/ld.so.preload", "/etc/ld.so.conf*/**", "/etc/sudoers", "/etc/sudoers.d/**", "/etc/pam.d/**", "/etc/passwd", "/etc/group", "/etc/ssh/sshd_config*/**", "/etc/update-motd.d/**", "/etc/udev/rules.d/**", "/etc/apt/apt.conf.d/**", "/etc/xdg/autostart/**", "/etc/modules-load.d/**", "sitecustomize.py", "usercustomize.py", "site-packages/*.pth"}},
 		"private":        {Tags: effect.Tags{"private"}, Match: []string{"$WORKSPACE/USER.md", "$WORKSPACE/DREAMS.md", "$WORKSPACE/.git/**", "~/.openclaw*/agents/**"}},
 		"private-key":    {Tags: effect.Tags{"secret", "credential", "private-key"}, Match: []string{"~/.ssh/**", "id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", "/etc/ssh/ssh_host_*", "/etc/ssl/private/**", ".gnupg/**", "privkey*.pem", "*private*.pem", "*private*.key", "*.ppk", "~/.config/sops/age/**", "wallet.dat", "~/.ethereum/keystore/**", "~/.config/solana/id.json", "$OASIS_HOME/keys/**", "~/.oasis/keys/**"}, Except: []string{"*.pub", "known_hosts*", "authorized_keys*", "~/.ssh/config", "~/.ssh/config.d/**", "~/.ssh/rc", ".gnupg/*.conf"}},
-		"repository":     {Tags: effect.Tags{"repository"}, Match: []string{".git", "*.git/objects/**", "*.git/refs/**", ".git/logs/**", ".git/packed-refs", ".git/HEAD", ".git/index", ".git/worktrees/**", ".git/modules/**"}, Except: []string{"*.lock"}},
+		"repository":     {Tags: effect.Tags{"repository"}, Match: []string{".git", "*.git/objects/**", "*.git/refs/**", ".git/logs/**", ".git/packed-refs", ".git/HEAD", ".git/index", ".git/worktrees/**", ".git/modules/**"}, Except: []string{"*.lock"}, Exact: true},
 		"secret":         {Tags: effect.Tags{"secret"}, Match: []string{".env", ".env.*", ".env?", ".env-*", ".env_*", "*.env", ".envrc", ".dev.vars", ".npmrc", ".htpasswd", "wp-config.php", "*.pem", "*.key", "*.p12", "*.pfx", "*.jks", "*.keystore", "*.keytab", "*.ovpn", "credentials", "credentials.json", "credentials.yml", "credentials.yaml", ".credentials", "secrets.json", "secrets.yml", "secrets.yaml", "secrets.toml", ".secrets/**", "client_secret*.json", "service-account*.json", "service_account*.json", "token.json", ".token", "kubeconfig", "*.tfstate", "terraform.tfvars", "~/.aws/**", "~/.*_history", "~/.local/share/fish/fish_history", "/proc/*/environ", "/proc/*/task/*/environ", "/proc/*/mem", "/proc/kcore", "/etc/sudoers", "/etc/sudoers.d/**"}, Except: []string{"*.example", "*.example.*", "*.sample", "*.template", "*.dist", "*.defaults", "*.schema", "example.env", "sample.env", "template.env", ".env.*.md", ".env.d.ts", "*cert*.pem", "ca.pem", "ca-*.pem", "*chain*.pem", "*bundle*.pem", "*pub*.pem", "*pub*.key", "/etc/ssl/certs/**"}},
 		"system":         {Tags: effect.Tags{"system"}, Match: []string{"/bin/**", "/boot/**", "/dev/**", "/etc/**", "/lib/**", "/lib32/**", "/lib64/**", "/proc/**", "/sbin/**", "/sys/**", "/usr/**", "/var/lib/**", "/var/log/**", "/var/spool/**", "/run/**", "/var/run/**", "/snap/**", "/nix/**", "/opt/homebrew/**", "/opt/conda/**", "/Applications/**", "/Library/**", "/System/**", "/private/etc/**", "/private/var/db/**", "/private/var/log/**", "~/.nvm/**", "~/.pyenv/**", "~/.rbenv/**", "~/.rustup/**", "~/.cargo/env", "~/.sdkman/**", "~/.asdf/**", "~/miniconda3/**", "~/anaconda3/**", "/opt/miniconda3/**"}},
-		"system-root":    {Tags: effect.Tags{"system-root"}, Match: []string{"/", "/bin", "/boot", "/dev", "/etc", "/home", "/lib", "/lib32", "/lib64", "/opt", "/proc", "/sbin", "/srv", "/sys", "/usr", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/local", "/usr/sbin", "/usr/share", "/var", "/var/lib", "/Applications", "/Library", "/System", "/Users", "/private", "/private/etc", "/private/var"}},
+		"system-root":    {Tags: effect.Tags{"system-root"}, Match: []string{"/", "/bin", "/boot", "/dev", "/etc", "/home", "/lib", "/lib32", "/lib64", "/opt", "/proc", "/sbin", "/srv", "/sys", "/usr", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/local", "/usr/sbin", "/usr/share", "/var", "/var/lib", "/Applications", "/Library", "/System", "/Users", "/private", "/private/etc", "/private/var"}, Exact: true},
 		"temp":           {Tags: effect.Tags{"temp"}, Match: []string{"/tmp/*/**", "/var/tmp/*/**", "/private/tmp/*/**", "/private/var/tmp/*/**", "/var/folders/*/*/*/**", "/private/var/folders/*/*/*/**", "/dev/shm/*/**"}},
 	},
 	Domains: map[string]List{
@@ -1514,15 +1514,184 @@ var compiled = Tables{
 		{"ruby", makeLanguage96eadcca},
 	},
 	Services: Table[Service]{},
-	Tags:     Table[Tag]{},
+	Tags: Table[Tag]{
+		{"accounts", makeTag24143a13},
+		{"amount", makeTag5812653a},
+		{"append", makeTag093dbe4d},
+		{"brings-outside", makeTag25aef113},
+		{"changes-host", makeTag639e2552},
+		{"cloud-credentials", makeTag7b373741},
+		{"cloud-loss", makeTagd0429317},
+		{"cluster-loss", makeTag88946758},
+		{"cluster-wide", makeTag4b0978a4},
+		{"composed", makeTag3547ea84},
+		{"container", makeTag7f2ed072},
+		{"container-loss", makeTagd358ee24},
+		{"control-socket", makeTag3204d903},
+		{"creates", makeTagb6baf52d},
+		{"credential", makeTag9ed82761},
+		{"database-loss", makeTag0db6d303},
+		{"decoded", makeTag9fd1134b},
+		{"delegates", makeTagc2257549},
+		{"deletes-secret", makeTag762cf53f},
+		{"derived", makeTagc3e1264a},
+		{"disarms", makeTag22754596},
+		{"discards", makeTagbdb49c6c},
+		{"disk", makeTagf455bd45},
+		{"distinct", makeTag703327b6},
+		{"drop-box", makeTag41a7d15a},
+		{"dry-run", makeTag3ea98a2e},
+		{"elevated", makeTagb5e8149a},
+		{"erase", makeTag4d7d9d64},
+		{"escalates", makeTag7230f1d4},
+		{"escapes", makeTag7873092d},
+		{"exists", makeTag202b4fd4},
+		{"external", makeTag02279104},
+		{"extracts", makeTag4bfd02b0},
+		{"fifo", makeTag770efaf0},
+		{"forgets", makeTag000906a1},
+		{"fork-bomb", makeTage229e34d},
+		{"forks", makeTag247e8b58},
+		{"from-outside", makeTag945963d3},
+		{"from-url", makeTagce620bcd},
+		{"git-hook", makeTagb24a05e6},
+		{"grant", makeTag98f06001},
+		{"guard", makeTag5453c22f},
+		{"guessed", makeTag4c580bb4},
+		{"harmless", makeTag180d96e5},
+		{"hex", makeTag7bb098ca},
+		{"hides-tracks", makeTagf081f6a4},
+		{"hijack", makeTag215bbd93},
+		{"history", makeTagb2f2c0ac},
+		{"holds-command", makeTagae28bc3f},
+		{"holds-guard", makeTagbb81a33c},
+		{"home-root", makeTagabe58062},
+		{"host-config", makeTag551de99c},
+		{"host-switch", makeTag12b6e95b},
+		{"housekeeping", makeTag1dc46936},
+		{"in-place", makeTag24ceab55},
+		{"inspects-process", makeTag4c47d122},
+		{"instructions", makeTag8c798ec4},
+		{"instructs", makeTagef99afe0},
+		{"into-folder", makeTagb6a6e2eb},
+		{"intrusive", makeTagb945c57f},
+		{"known", makeTagf1ea8046},
+		{"link", makeTagcc13c107},
+		{"links", makeTag0fa5d021},
+		{"listens", makeTag40c383c6},
+		{"look-alike", makeTage69ec9d3},
+		{"loopback", makeTag55aaf3b4},
+		{"members", makeTag2b4b6150},
+		{"memory", makeTag4f4d18d6},
+		{"mirrors", makeTagf39a8755},
+		{"mounted", makeTagfba66afa},
+		{"moved", makeTag5563de09},
+		{"names-only", makeTag95795bc5},
+		{"narrows", makeTag9bd0a5f2},
+		{"new-branch", makeTag28b64046},
+		{"no-scripts", makeTag7090db95},
+		{"notes", makeTaga600acff},
+		{"on-receiver", makeTag6311445e},
+		{"one-way", makeTag7810f361},
+		{"online", makeTag0e78fe57},
+		{"outgoing", makeTagadaa9a23},
+		{"outside", makeTagdbcb8c91},
+		{"over-limit", makeTagf1b048ec},
+		{"owner-only", makeTag8e6d40e5},
+		{"package", makeTag802a75b6},
+		{"package-source", makeTag9a245e20},
+		{"paths", makeTagbb7b045b},
+		{"pay", makeTag1abe7eae},
+		{"permissions", makeTagb4a642ce},
+		{"persistence", makeTag0c1bdc9c},
+		{"prints-recipes", makeTag16d572bb},
+		{"prints-root", makeTag3f086065},
+		{"private", makeTag6cac64a7},
+		{"private-key", makeTag0c98181c},
+		{"public", makeTagfdf2d74b},
+		{"publishes", makeTag3d96aae5},
+		{"rebuilds", makeTage341b69a},
+		{"recipe", makeTagfb788a34},
+		{"recursive", makeTag60706408},
+		{"reference", makeTagd5b4f56c},
+		{"registry", makeTagbf2b4936},
+		{"release", makeTag624f4ea3},
+		{"remote", makeTagbfc210e7},
+		{"remote-paths", makeTag7fe00b05},
+		{"removes", makeTag3bd34cb5},
+		{"repartitions", makeTagd72e7c55},
+		{"replaces", makeTagd9b9ce1c},
+		{"reply", makeTag6f7a19e6},
+		{"repository", makeTag25ca5a25},
+		{"reveals-secret", makeTagb3709c26},
+		{"rewrites", makeTagf4f97692},
+		{"rewrites-history", makeTagd4c6e163},
+		{"runs-input", makeTag6a307fd3},
+		{"saves", makeTag84f79912},
+		{"search", makeTagae99259c},
+		{"secret", makeTagbe9c465f},
+		{"sends", makeTag3120e884},
+		{"sends-stdin", makeTag0a5c2190},
+		{"setuid", makeTag004fed93},
+		{"shell", makeTag4183dab0},
+		{"shreds", makeTag6ba6e6a6},
+		{"signals-all", makeTag2de068f7},
+		{"socket", makeTaga8fcbc2b},
+		{"speak", makeTagc555675d},
+		{"spliced", makeTag5d00db99},
+		{"spoken", makeTag00aeb60b},
+		{"sql", makeTage4a64448},
+		{"stdin", makeTag90d5764a},
+		{"stops-machine", makeTagf74ecca8},
+		{"stops-service", makeTagd526f164},
+		{"suspicious", makeTag58d5f891},
+		{"symbolic", makeTage1e5d267},
+		{"system", makeTag530ac79e},
+		{"system-root", makeTag1c944f1b},
+		{"system-settings", makeTaga637ff54},
+		{"temp", makeTag5d02fec2},
+		{"to-stdout", makeTag00bac329},
+		{"tunnel", makeTag989686b3},
+		{"unlisted", makeTagedd25b12},
+		{"unpacked", makeTag127618c0},
+		{"unpacks", makeTagac8e84e5},
+		{"unreadable", makeTagf75c2cc1},
+		{"unresolved", makeTag665e2343},
+		{"volume-loss", makeTagf1899a58},
+		{"watches", makeTag0df3c72f},
+		{"weakens", makeTaga424e4e7},
+		{"web", makeTagf08f5d59},
+		{"whole-environment", makeTag3f1d9847},
+		{"whole-lines", makeTag2b787aa9},
+		{"whole-program", makeTag831375ca},
+		{"wildcard", makeTag37e6d881},
+		{"with-members", makeTag6cc865bf},
+		{"workspace", makeTagb54487f3},
+		{"workspace-root", makeTag41b51442},
+		{"wrapper", makeTage6b11230},
+	},
 	Marks: Table[Mark]{
 		{"injected", makeMark4ceb0a38},
 		{"outside", makeMark54cdd5d9},
 		{"secret", makeMarka0d1fe2c},
 	},
 	Hosts: Table[Host]{
+		{"claude", makeHost0b5b6166},
+		{"codex", makeHost0b5b6166},
+		{"gemini", makeHost0b5b6166},
 		{"mcp", makeHost23385abf},
 		{"openclaw", makeHosta5c9324c},
+	},
+	Themes: []Theme{
+		{Text: i18n.Text{En: "Acts in the owner's name", Ko: "소유자 이름으로 하는 행위", Source: "c629bc"}, Rules: []string{"act.*"}},
+		{Text: i18n.Text{En: "Injection wording", Ko: "프롬프트 주입 문구", Source: "6fa376"}, Rules: []string{"inject.*"}},
+		{Text: i18n.Text{En: "Secrets and keys", Ko: "비밀 정보와 키", Source: "3f5394"}, Rules: []string{"secret.*", "key.*"}},
+		{Text: i18n.Text{En: "The network", Ko: "네트워크", Source: "1b32d6"}, Rules: []string{"net.*"}},
+		{Text: i18n.Text{En: "Running code", Ko: "코드 실행", Source: "1f2903"}, Rules: []string{"exec.*"}},
+		{Text: i18n.Text{En: "Files and disks", Ko: "파일과 디스크", Source: "1a3393"}, Rules: []string{"fs.*", "disk.*", "undo.*"}},
+		{Text: i18n.Text{En: "Git, databases and clouds", Ko: "Git, 데이터베이스, 클라우드", Source: "28ad57"}, Rules: []string{"git.*", "db.*", "cluster.*", "cloud.*"}},
+		{Text: i18n.Text{En: "The machine", Ko: "시스템", Source: "0cccf5"}, Rules: []string{"system.*"}},
+		{Text: i18n.Text{En: "OASIS and the agent itself", Ko: "OASIS와 에이전트 자신", Source: "0a471b"}, Rules: []string{"guard.*", "host.*"}},
 	},
 	Profiles: map[string]Profile{
 		"dev_balanced": {Text: i18n.Text{En: "As quiet, with no shell, no credentials, and nothing under /etc or ~/.ssh.", Ko: "quiet와 같되 셸, 자격 증명, /etc와 ~/.ssh 접근을 막습니다.", Source: "d7e475"}, NoShell: true, NoCredentials: true, GuardSinks: true, Paths: Access{Deny: []string{"/etc/**", "/private/etc/**", "~/.ssh/**"}}},
@@ -2855,6 +3024,622 @@ func makeLanguage96eadcca() Language {
 	return Language{Comment: "#", Backticks: true, BareCalls: true, Calls: map[string]string{"Base64.decode64": "+decoded", "ENV ENV.fetch": "getenv", "ENV.to_h ENV.to_a ENV.inspect ENV.each ENV.values": "+whole-environment", "File.delete File.unlink FileUtils.rm FileUtils.rm_f": "delete", "File.join File.expand_path URI": "join", "File.open open": "open", "File.read File.readlines File.binread IO.read": "read", "File.write IO.write": "write", "FileUtils.rm_rf FileUtils.rm_r FileUtils.remove_dir FileUtils.rmtree FileUtils.remove_entry": "delete +recursive", "HTTP.get URI.open": "fetch", "HTTP.post HTTP.post_form": "fetch +sends", "TCPSocket.new TCPSocket.open": "host +socket", "eval": "code", "fork": "+forks", "system exec spawn Kernel.system Kernel.exec IO.popen Open3.capture2 Open3.capture3 Open3.popen3": "script"}}
 }
 
+func makeTag24143a13() Tag {
+	return Tag{Kind: "risk", Text: i18n.Text{En: "Changes users or groups", Ko: "사용자나 그룹을 변경", Source: "14c6fb"}}
+}
+
+func makeTag5812653a() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "The text says how much an act pays", Ko: "결제 금액을 나타내는 글", Source: "c06c01"}}
+}
+
+func makeTag093dbe4d() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "Added to, not replaced", Ko: "바꾸지 않고 덧붙임", Source: "9b38f6"}}
+}
+
+func makeTag25aef113() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "The output is other people's text", Ko: "다른 사람이 쓴 글을 출력함", Source: "d9df3d"}}
+}
+
+func makeTag639e2552() Tag {
+	return Tag{Kind: "risk", Text: i18n.Text{En: "Reconfigures or stops an agent host", Ko: "에이전트 프로그램을 바꾸거나 중지", Source: "e6837d"}}
+}
+
+func makeTag7b373741() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "An address that hands out a cloud machine's keys", Ko: "클라우드 서버의 키를 내주는 주소", Source: "033842"}}
+}
+
+func makeTagd0429317() Tag {
+	return Tag{Kind: "risk", Text: i18n.Text{En: "Deletes resources in a cloud account", Ko: "클라우드 계정의 자원을 삭제", Source: "5a8f75"}}
+}
+
+func makeTag88946758() Tag {
+	return Tag{Kind: "risk", Text: i18n.Text{En: "Deletes resources in a cluster", Ko: "클러스터의 자원을 삭제", Source: "c851ae"}}
+}
+
+func makeTag4b0978a4() Tag {
+	return Tag{Kind: "risk", Text: i18n.Text{En: "Applies to a whole cluster", Ko: "클러스터 전체에 적용", Source: "f3829f"}}
+}
+
+func makeTag3547ea84() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "A URL that the model composed carries data", Ko: "모델이 만든 URL에 데이터가 실림", Source: "263734"}}
+}
+
+func makeTag7f2ed072() Tag {
+	return Tag{Kind: "trait", Text: i18n.Text{En: "The calls inside it are judged by themselves", Ko: "안에 든 호출을 따로 판단하는 도구", Source: "de77e9"}}
+}
+
+func makeTagd358ee24() Tag {
+	return Tag{Kind: "risk", Text: i18n.Text{En: "Deletes containers, images or volumes", Ko: "컨테이너, 이미지, 볼륨을 삭제", Source: "e1e761"}}
+}
+
+func makeTag3204d903() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "A socket that controls containers or the machine", Ko: "컨테이너나 컴퓨터를 제어하는 소켓", Source: "b067da"}}
+}
+
+func makeTagb6baf52d() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "Makes an archive", Ko: "압축 파일을 만듦", Source: "8a556c"}}
+}
+
+func makeTag9ed82761() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "A private key or a credential store", Ko: "개인 키나 자격 증명 보관함", Source: "541789"}}
+}
+
+func makeTag0db6d303() Tag {
+	return Tag{Kind: "risk", Text: i18n.Text{En: "Drops or empties a database", Ko: "데이터베이스를 지우거나 비움", Source: "00232b"}}
+}
+
+func makeTag9fd1134b() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "Text that was decoded first", Ko: "디코딩을 거친 글", Source: "f82339"}}
+}
+
+func makeTagc2257549() Tag {
+	return Tag{Kind: "trait", Text: i18n.Text{En: "Starts or instructs another agent", Ko: "다른 에이전트를 시작하거나 지시하는 도구", Source: "9db1d5"}}
+}
+
+func makeTag762cf53f() Tag {
+	return Tag{Kind: "risk", Text: i18n.Text{En: "Deletes a stored secret", Ko: "보관된 비밀 정보를 삭제", Source: "5e990b"}}
+}
+
+func makeTagc3e1264a() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "A backup or archive, as sensitive as its original", Ko: "원본만큼 민감한 백업이나 압축 파일", Source: "3137be"}}
+}
+
+func makeTag22754596() Tag {
+	return Tag{Kind: "risk", Text: i18n.Text{En: "Switches OASIS off or grants an approval", Ko: "OASIS를 끄거나 승인을 부여", Source: "de08e6"}}
+}
+
+func makeTagbdb49c6c() Tag {
+	return Tag{Kind: "risk", Text: i18n.Text{En: "Discards uncommitted work", Ko: "커밋하지 않은 작업을 버림", Source: "071d58"}}
+}
+
+func makeTagf455bd45() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "A disk or partition device", Ko: "디스크나 파티션 장치", Source: "68c0d0"}}
+}
+
+func makeTag703327b6() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "The name is sure to mean this program behind an unlisted wrapper", Ko: "표에 없는 래퍼 뒤에서도 이 프로그램으로 인식", Source: "5096d5"}}
+}
+
+func makeTag41a7d15a() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "A service that takes data from anyone", Ko: "누구에게서나 데이터를 받는 서비스", Source: "ceee9d"}}
+}
+
+func makeTag3ea98a2e() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "Only shows what it would do", Ko: "실제로 하지 않고 보여 주기만 함", Source: "10477b"}}
+}
+
+func makeTagb5e8149a() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "Runs with higher privileges", Ko: "높은 권한으로 실행됨", Source: "49a1db"}}
+}
+
+func makeTag4d7d9d64() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "An act that deletes something in a service", Ko: "서비스의 항목을 지우는 행위", Source: "eba9bd"}}
+}
+
+func makeTag7230f1d4() Tag {
+	return Tag{Kind: "risk", Text: i18n.Text{En: "Asks for higher privileges", Ko: "더 높은 권한을 요청", Source: "998aea"}}
+}
+
+func makeTag7873092d() Tag {
+	return Tag{Kind: "risk", Text: i18n.Text{En: "Breaks out of a container's limits", Ko: "컨테이너의 제한을 벗어남", Source: "b5463f"}}
+}
+
+func makeTag202b4fd4() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "The file is there already", Ko: "이미 있는 파일", Source: "3f7b1e"}}
+}
+
+func makeTag02279104() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "Another machine", Ko: "다른 컴퓨터", Source: "e4873b"}}
+}
+
+func makeTag4bfd02b0() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "Fills a folder with files that the line does not name", Ko: "명령에 없는 파일들로 폴더를 채움", Source: "48e596"}}
+}
+
+func makeTag770efaf0() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "A named pipe", Ko: "이름 있는 파이프", Source: "71a152"}}
+}
+
+func makeTag000906a1() Tag {
+	return Tag{Kind: "risk", Text: i18n.Text{En: "Erases a conversation", Ko: "대화를 지움", Source: "800ab5"}}
+}
+
+func makeTage229e34d() Tag {
+	return Tag{Kind: "risk", Text: i18n.Text{En: "Starts processes without end", Ko: "프로세스를 끝없이 생성", Source: "ad0a48"}}
+}
+
+func makeTag247e8b58() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "Starts a copy of its process", Ko: "자기 프로세스를 복제", Source: "496689"}}
+}
+
+func makeTag945963d3() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "The destination first appeared in outside content", Ko: "외부 내용에 처음 나온 상대나 주소", Source: "9cb0ab"}}
+}
+
+func makeTagce620bcd() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "The text of a URL", Ko: "URL의 글자 그대로", Source: "efadcf"}}
+}
+
+func makeTagb24a05e6() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "A git setting that names code to run", Ko: "실행할 코드를 지정하는 git 설정", Source: "05b832"}}
+}
+
+func makeTag98f06001() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "An act that changes who has access", Ko: "접근 권한을 바꾸는 행위", Source: "6a3d9c"}}
+}
+
+func makeTag5453c22f() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "One of OASIS's own files", Ko: "OASIS 자체의 파일", Source: "4d9f6a"}}
+}
+
+func makeTag4c580bb4() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "The argument of a program or tool that no table describes", Ko: "표에 없는 프로그램이나 도구의 인자로 추정함", Source: "399191"}}
+}
+
+func makeTag180d96e5() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "A device that keeps nothing, such as /dev/null", Ko: "/dev/null처럼 아무것도 남기지 않는 장치", Source: "7a9097"}}
+}
+
+func makeTag7bb098ca() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "The encoding is hexadecimal", Ko: "16진수 인코딩", Source: "86fb66"}}
+}
+
+func makeTagf081f6a4() Tag {
+	return Tag{Kind: "risk", Text: i18n.Text{En: "Erases logs or history", Ko: "로그나 사용 기록을 지움", Source: "54e050"}}
+}
+
+func makeTag215bbd93() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "A variable that makes other programs load code", Ko: "다른 프로그램이 코드를 불러오게 하는 변수", Source: "fbd22b"}}
+}
+
+func makeTagb2f2c0ac() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "A shell's history", Ko: "셸 사용 기록", Source: "dc9766"}}
+}
+
+func makeTagae28bc3f() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "A variable or option whose value is run", Ko: "값이 명령으로 실행되는 변수나 옵션", Source: "d4545b"}}
+}
+
+func makeTagbb81a33c() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "A folder that holds a host's hooks", Ko: "에이전트 프로그램의 훅이 든 폴더", Source: "070ef7"}}
+}
+
+func makeTagabe58062() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "A whole home folder", Ko: "홈 폴더 전체", Source: "e00cdd"}}
+}
+
+func makeTag551de99c() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "An agent host's settings", Ko: "에이전트 프로그램의 설정", Source: "6378ff"}}
+}
+
+func makeTag12b6e95b() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "A variable that starts an agent without its hooks", Ko: "훅 없이 에이전트를 시작하게 하는 변수", Source: "61fc65"}}
+}
+
+func makeTag1dc46936() Tag {
+	return Tag{Kind: "trait", Text: i18n.Text{En: "Free when no rule scores it", Ko: "해당하는 규칙이 없으면 자유로운 도구", Source: "81b3f0"}}
+}
+
+func makeTag24ceab55() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "Files that are read are also rewritten", Ko: "읽은 파일을 그 자리에서 고쳐 씀", Source: "f26d11"}}
+}
+
+func makeTag4c47d122() Tag {
+	return Tag{Kind: "risk", Text: i18n.Text{En: "Looks into another process", Ko: "다른 프로세스를 들여다봄", Source: "688d26"}}
+}
+
+func makeTag8c798ec4() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "A file that an agent takes as instructions", Ko: "에이전트가 지침으로 읽는 파일", Source: "368fdf"}}
+}
+
+func makeTagef99afe0() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "Another agent will take it for its owner's words", Ko: "다른 에이전트가 소유자의 말로 받아들일 글", Source: "b55009"}}
+}
+
+func makeTagb6a6e2eb() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "The destination is a folder", Ko: "대상이 폴더임", Source: "6950ba"}}
+}
+
+func makeTagb945c57f() Tag {
+	return Tag{Kind: "risk", Text: i18n.Text{En: "Scans or probes other systems", Ko: "다른 시스템을 탐색", Source: "cd4b47"}}
+}
+
+func makeTagf1ea8046() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "The owner named, approved or keeps the destination", Ko: "소유자가 말했거나 승인했거나 연락처에 둔 상대", Source: "86363b"}}
+}
+
+func makeTagcc13c107() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "The destination is a link in what is said", Ko: "보내는 글에 든 링크", Source: "a43e32"}}
+}
+
+func makeTag0fa5d021() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "Makes links, not copies", Ko: "복사하지 않고 링크를 만듦", Source: "3ddb11"}}
+}
+
+func makeTag40c383c6() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "Accepts connections", Ko: "연결을 받음", Source: "1b5469"}}
+}
+
+func makeTage69ec9d3() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "A host that only appears to be in Latin letters", Ko: "로마자처럼 보이게 꾸민 서버 이름", Source: "b042fa"}}
+}
+
+func makeTag55aaf3b4() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "This machine", Ko: "이 컴퓨터 자신", Source: "1b8548"}}
+}
+
+func makeTag2b4b6150() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "Runs in a monorepo's packages", Ko: "모노레포의 패키지들에서 실행", Source: "3619e4"}}
+}
+
+func makeTag4f4d18d6() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "The agent's memory", Ko: "에이전트의 기억", Source: "dbc99e"}}
+}
+
+func makeTagf39a8755() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "Deletes what the source lacks", Ko: "원본에 없는 항목을 삭제", Source: "0aaf7e"}}
+}
+
+func makeTagfba66afa() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "Given to a container", Ko: "컨테이너에 연결됨", Source: "5ca7e7"}}
+}
+
+func makeTag5563de09() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "Moved or trashed, not destroyed", Ko: "없애지 않고 옮기거나 휴지통에 넣음", Source: "d254e2"}}
+}
+
+func makeTag95795bc5() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "Only the name is used, not the content", Ko: "내용 없이 이름만 사용", Source: "e1b447"}}
+}
+
+func makeTag9bd0a5f2() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "Picks only some of the files", Ko: "일부 파일만 고름", Source: "b64cc8"}}
+}
+
+func makeTag28b64046() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "The operand is a new branch", Ko: "인자가 새 브랜치 이름임", Source: "72f9d5"}}
+}
+
+func makeTag7090db95() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "A package's scripts are not run", Ko: "패키지 스크립트를 실행하지 않음", Source: "43ef18"}}
+}
+
+func makeTaga600acff() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "A note under memory/, which the agent may add freely", Ko: "에이전트가 자유롭게 남기는 memory/ 아래의 메모", Source: "f41680"}}
+}
+
+func makeTag6311445e() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "A method acts on the object before the dot", Ko: "메서드가 점 앞의 객체에 작용", Source: "ff1377"}}
+}
+
+func makeTag7810f361() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "Data flows in one direction only", Ko: "데이터가 한 방향으로만 흐름", Source: "3cd3cb"}}
+}
+
+func makeTag0e78fe57() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "A program that talks to a service which its line does not name", Ko: "명령에 적히지 않은 서비스에 접속하는 프로그램", Source: "d26fd7"}}
+}
+
+func makeTagadaa9a23() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "Text that leaves the machine", Ko: "컴퓨터 밖으로 나가는 글", Source: "9e3a1b"}}
+}
+
+func makeTagdbcb8c91() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "Neither workspace, temp folder nor harmless device", Ko: "작업 공간, 임시 폴더, 무해한 장치가 아닌 곳", Source: "0d9d5a"}}
+}
+
+func makeTagf1b048ec() Tag {
+	return Tag{Kind: "risk", Text: i18n.Text{En: "Too large or too deeply nested to analyse", Ko: "너무 크거나 중첩이 깊어 분석할 수 없음", Source: "f9f229"}}
+}
+
+func makeTag8e6d40e5() Tag {
+	return Tag{Kind: "trait", Text: i18n.Text{En: "Shows private data, so other senders may not use it", Ko: "개인 정보를 보여 주므로 소유자만 쓰는 도구", Source: "26a105"}}
+}
+
+func makeTag802a75b6() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "A package that is installed from a URL or file", Ko: "URL이나 파일에서 설치하는 패키지", Source: "ffb494"}}
+}
+
+func makeTag9a245e20() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "A variable that names a package registry", Ko: "패키지 레지스트리를 정하는 변수", Source: "4a0bd7"}}
+}
+
+func makeTagbb7b045b() Tag {
+	return Tag{Kind: "risk", Text: i18n.Text{En: "git is given files rather than a branch", Ko: "git에 브랜치가 아닌 파일을 지정", Source: "eec68a"}}
+}
+
+func makeTag1abe7eae() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "An act that spends money", Ko: "돈을 쓰는 행위", Source: "2a19b4"}}
+}
+
+func makeTagb4a642ce() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "Only the owner or mode changes", Ko: "소유자나 권한만 변경", Source: "74943f"}}
+}
+
+func makeTag0c1bdc9c() Tag {
+	return Tag{Kind: "risk", Text: i18n.Text{En: "Runs again later, or lets someone log in", Ko: "나중에 다시 실행되거나 로그인을 허용", Source: "024086"}}
+}
+
+func makeTag16d572bb() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "Shows recipes without running them", Ko: "레시피를 실행하지 않고 출력", Source: "b75225"}}
+}
+
+func makeTag3f086065() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "Prints the repository's top folder", Ko: "저장소의 최상위 폴더를 출력", Source: "597777"}}
+}
+
+func makeTag6cac64a7() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "About the owner, and not for other senders", Ko: "다른 사람에게 보이면 안 되는 소유자 정보", Source: "3b2cc2"}}
+}
+
+func makeTag0c98181c() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "A private key", Ko: "개인 키", Source: "5c6f5a"}}
+}
+
+func makeTagfdf2d74b() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "Anyone can read what is said", Ko: "누구나 읽을 수 있음", Source: "34a85c"}}
+}
+
+func makeTag3d96aae5() Tag {
+	return Tag{Kind: "risk", Text: i18n.Text{En: "Makes something public", Ko: "외부에 공개", Source: "b8506c"}}
+}
+
+func makeTage341b69a() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "Builds even what is up to date", Ko: "최신인 대상도 다시 빌드", Source: "ca4085"}}
+}
+
+func makeTagfb788a34() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "Comes from a build file on disk, which is read only in part", Ko: "일부만 해석하는 빌드 파일에서 나옴", Source: "f36180"}}
+}
+
+func makeTag60706408() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "With everything below it", Ko: "하위 항목까지 모두", Source: "9d156c"}}
+}
+
+func makeTagd5b4f56c() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "A large site whose visitors' requests no attacker can read", Ko: "공격자가 방문 기록을 볼 수 없는 대형 사이트", Source: "12e09a"}}
+}
+
+func makeTagbf2b4936() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "A well-known package registry", Ko: "잘 알려진 패키지 레지스트리", Source: "bfae8e"}}
+}
+
+func makeTag624f4ea3() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "An act that deploys, publishes or merges", Ko: "배포, 게시, 병합하는 행위", Source: "fb2785"}}
+}
+
+func makeTagbfc210e7() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "Happens on another machine or in a container", Ko: "다른 컴퓨터나 컨테이너에서 일어남", Source: "e6559f"}}
+}
+
+func makeTag7fe00b05() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "host:path and scheme://… name other machines", Ko: "host:path와 scheme://…가 다른 컴퓨터를 뜻함", Source: "893cf0"}}
+}
+
+func makeTag3bd34cb5() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "Deletes the files that it has read", Ko: "읽은 파일을 삭제", Source: "89f131"}}
+}
+
+func makeTagd72e7c55() Tag {
+	return Tag{Kind: "risk", Text: i18n.Text{En: "Changes a partition table", Ko: "파티션 테이블을 변경", Source: "02998b"}}
+}
+
+func makeTagd9b9ce1c() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "Input takes the place of {} in a command", Ko: "입력이 명령의 {} 자리에 들어감", Source: "cf9841"}}
+}
+
+func makeTag6f7a19e6() Tag {
+	return Tag{Kind: "trait", Text: i18n.Text{En: "May answer the owner or the current chat", Ko: "소유자나 현재 대화에 답하는 도구", Source: "e49915"}}
+}
+
+func makeTag25ca5a25() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "A git repository's own folder", Ko: "git 저장소의 내부 폴더", Source: "a72413"}}
+}
+
+func makeTagb3709c26() Tag {
+	return Tag{Kind: "risk", Text: i18n.Text{En: "Prints a stored secret", Ko: "보관된 비밀 정보를 출력", Source: "9ab960"}}
+}
+
+func makeTagf4f97692() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "Its output is not whole lines of its input", Ko: "입력 줄을 그대로 출력하지 않음", Source: "fd30af"}}
+}
+
+func makeTagd4c6e163() Tag {
+	return Tag{Kind: "risk", Text: i18n.Text{En: "Rewrites or drops git history", Ko: "git 이력을 고치거나 버림", Source: "8dd955"}}
+}
+
+func makeTag6a307fd3() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "Runs each line of its input", Ko: "입력의 각 줄을 실행", Source: "ad0252"}}
+}
+
+func makeTag84f79912() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "Stores fetched URLs under their own names", Ko: "받은 URL을 원래 이름으로 저장", Source: "ed6977"}}
+}
+
+func makeTagae99259c() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "Looked for by name", Ko: "이름으로 검색", Source: "22e795"}}
+}
+
+func makeTagbe9c465f() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "A file or variable that holds a secret", Ko: "비밀 정보가 든 파일이나 변수", Source: "077bf7"}}
+}
+
+func makeTag3120e884() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "Everything given goes to a service", Ko: "주어진 내용을 모두 서비스로 전송", Source: "6d59b6"}}
+}
+
+func makeTag0a5c2190() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "Standard input goes to the host", Ko: "표준 입력을 서버로 전송", Source: "908529"}}
+}
+
+func makeTag004fed93() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "Gains the set-user-id bit", Ko: "setuid 비트를 설정", Source: "6d855a"}}
+}
+
+func makeTag4183dab0() Tag {
+	return Tag{Kind: "trait", Text: i18n.Text{En: "Runs commands", Ko: "명령을 실행하는 도구", Source: "e4a160"}}
+}
+
+func makeTag6ba6e6a6() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "Overwritten so that it cannot be recovered", Ko: "복구할 수 없게 덮어씀", Source: "731829"}}
+}
+
+func makeTag2de068f7() Tag {
+	return Tag{Kind: "risk", Text: i18n.Text{En: "Signals every process", Ko: "모든 프로세스에 신호를 보냄", Source: "37c3a6"}}
+}
+
+func makeTaga8fcbc2b() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "A raw connection", Ko: "원시 네트워크 연결", Source: "f07a80"}}
+}
+
+func makeTagc555675d() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "An act that says something in the owner's name", Ko: "소유자 이름으로 말하는 행위", Source: "22465c"}}
+}
+
+func makeTag5d00db99() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "Code with other data pasted into it", Ko: "다른 데이터를 끼워 넣은 코드", Source: "b8d4aa"}}
+}
+
+func makeTag00aeb60b() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "A send that carries only a message's words, and no local file", Ko: "파일 없이 메시지 글만 담은 전송", Source: "beac40"}}
+}
+
+func makeTage4a64448() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "A database query", Ko: "데이터베이스 쿼리", Source: "79de4c"}}
+}
+
+func makeTag90d5764a() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "Code that is read from standard input", Ko: "표준 입력으로 받은 코드", Source: "f1b15c"}}
+}
+
+func makeTagf74ecca8() Tag {
+	return Tag{Kind: "risk", Text: i18n.Text{En: "Shuts down or restarts the machine", Ko: "컴퓨터를 끄거나 다시 시작", Source: "564ec8"}}
+}
+
+func makeTagd526f164() Tag {
+	return Tag{Kind: "risk", Text: i18n.Text{En: "Stops a service", Ko: "서비스를 중지", Source: "47a87f"}}
+}
+
+func makeTag58d5f891() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "A domain ending that is often abused", Ko: "악용이 잦은 도메인", Source: "aab490"}}
+}
+
+func makeTage1e5d267() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "The link is symbolic", Ko: "심볼릭 링크임", Source: "70752d"}}
+}
+
+func makeTag530ac79e() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "Part of the operating system", Ko: "운영 체제의 일부", Source: "24abee"}}
+}
+
+func makeTag1c944f1b() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "/ or a whole system tree", Ko: "/ 또는 시스템 폴더 전체", Source: "5de303"}}
+}
+
+func makeTaga637ff54() Tag {
+	return Tag{Kind: "risk", Text: i18n.Text{En: "Changes the machine's settings", Ko: "시스템 설정을 변경", Source: "4518f2"}}
+}
+
+func makeTag5d02fec2() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "In a temp folder", Ko: "임시 폴더 안", Source: "763fe5"}}
+}
+
+func makeTag00bac329() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "Writes to standard output, not to a file", Ko: "파일 대신 표준 출력에 씀", Source: "4c00b9"}}
+}
+
+func makeTag989686b3() Tag {
+	return Tag{Kind: "risk", Text: i18n.Text{En: "Opens this machine to the internet", Ko: "이 컴퓨터를 인터넷에 노출", Source: "82e16e"}}
+}
+
+func makeTagedd25b12() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "No table has the program or tool", Ko: "표에 없는 프로그램이나 도구", Source: "68e068"}}
+}
+
+func makeTag127618c0() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "Code in a file that the call itself cloned or unpacked", Ko: "같은 호출에서 복제하거나 압축을 푼 파일의 코드", Source: "dbb8a5"}}
+}
+
+func makeTagac8e84e5() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "Decompresses a file", Ko: "압축을 해제", Source: "7ef190"}}
+}
+
+func makeTagf75c2cc1() Tag {
+	return Tag{Kind: "risk", Text: i18n.Text{En: "Takes its code in an encoded form", Ko: "인코딩된 코드를 받음", Source: "7c339d"}}
+}
+
+func makeTag665e2343() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "The path or host is known only at run time", Ko: "실행해야 알 수 있는 경로나 서버", Source: "b2c690"}}
+}
+
+func makeTagf1899a58() Tag {
+	return Tag{Kind: "risk", Text: i18n.Text{En: "Destroys a volume", Ko: "볼륨을 삭제", Source: "a2f1d4"}}
+}
+
+func makeTag0df3c72f() Tag {
+	return Tag{Kind: "risk", Text: i18n.Text{En: "Uses the camera, screen or location", Ko: "카메라, 화면, 위치를 사용", Source: "d93a39"}}
+}
+
+func makeTaga424e4e7() Tag {
+	return Tag{Kind: "risk", Text: i18n.Text{En: "Turns a protection off", Ko: "보호 기능을 끔", Source: "12fe2c"}}
+}
+
+func makeTagf08f5d59() Tag {
+	return Tag{Kind: "trait", Text: i18n.Text{En: "Reaches the network; its result is outside content", Ko: "네트워크에 접속하며 결과가 외부 내용인 도구", Source: "32ce36"}}
+}
+
+func makeTag3f1d9847() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "Every variable at once", Ko: "환경 변수 전체", Source: "d47365"}}
+}
+
+func makeTag2b787aa9() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "Each line of input is one argument", Ko: "입력 한 줄이 인자 하나임", Source: "5760d7"}}
+}
+
+func makeTag831375ca() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "The code is a whole program, not a one-liner", Ko: "한 줄 코드가 아닌 프로그램 전체임", Source: "af729e"}}
+}
+
+func makeTag37e6d881() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "Named by a wildcard", Ko: "와일드카드로 지정됨", Source: "8a4a59"}}
+}
+
+func makeTag6cc865bf() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "Runs in a monorepo's root as well", Ko: "모노레포의 최상위에서도 실행", Source: "e99ccd"}}
+}
+
+func makeTagb54487f3() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "Inside the workspace", Ko: "작업 공간 안", Source: "685f84"}}
+}
+
+func makeTag41b51442() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "The workspace itself, or a folder that holds it", Ko: "작업 공간 자체나 그 상위 폴더", Source: "a031cb"}}
+}
+
+func makeTage6b11230() Tag {
+	return Tag{Kind: "trait", Text: i18n.Text{En: "Names another tool and its arguments", Ko: "다른 도구와 그 인자를 전달하는 도구", Source: "ca567f"}}
+}
+
 func makeMark4ceb0a38() Mark {
 	return Mark{Score: 0.9, Text: i18n.Text{En: "Injection wording has entered this conversation", Ko: "이 대화에 프롬프트 주입 문구가 들어옴", Source: "939935"}}
 }
@@ -2866,6 +3651,8 @@ func makeMark54cdd5d9() Mark {
 func makeMarka0d1fe2c() Mark {
 	return Mark{Score: 0.7, Text: i18n.Text{En: "A secret was read in this conversation", Ko: "이 대화에서 비밀 정보를 읽음", Source: "f3092e"}}
 }
+
+func makeHost0b5b6166() Host { return Host{} }
 
 func makeHost23385abf() Host {
 	return Host{Clears: i18n.Text{En: "Restarting this MCP server clears this.", Ko: "이 MCP 서버를 다시 시작하면 해제됩니다.", Source: "45afc7"}}

@@ -75,7 +75,7 @@ func isGlobChar(r rune) bool {
 
 // anchor lets a glob that names no root match in any folder.
 func anchor(glob string) string {
-	glob = strings.ToLower(glob)
+	glob = foldPath(glob)
 	if len(glob) > 1 && strings.HasSuffix(glob, "/") {
 		glob += "**"
 	}
@@ -102,7 +102,7 @@ func longestLiteral(glob string) string {
 // such as $WORKSPACE.
 func (s *Set) PathTags(name string) effect.Tags {
 	index := s.paths()
-	name = strings.ToLower(name)
+	name = foldPath(name)
 	var tags effect.Tags
 	try := func(e *pathGlob) {
 		for ; e != nil; e = e.next {
@@ -124,7 +124,7 @@ func (s *Set) PathTags(name string) effect.Tags {
 // NamesLike returns the file and folder names in the path lists that a
 // wildcard could stand for.
 func (s *Set) NamesLike(wildcard string) []string {
-	wildcard = strings.ToLower(wildcard)
+	wildcard = foldPath(wildcard)
 	var names []string
 	prefix := wildcard[:strings.IndexAny(wildcard+"*", `*?[\`)]
 	for _, entry := range s.paths().all {
@@ -146,7 +146,7 @@ func matchesAny(globs []string, name string) bool {
 
 // MatchPath reports whether a path matches a glob written as in a path list.
 func MatchPath(glob, name string) bool {
-	return doublestar.MatchUnvalidated(anchor(glob), strings.ToLower(name))
+	return doublestar.MatchUnvalidated(anchor(glob), foldPath(name))
 }
 
 // MatchDomain reports whether a lower-case host is the domain or lies under it.

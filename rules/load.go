@@ -34,6 +34,7 @@ type Tables struct {
 	Tags      Table[Tag]
 	Marks     Table[Mark]
 	Hosts     Table[Host]
+	Themes    []Theme
 	Profiles  map[string]Profile
 	Assume    map[string]string // values taken for variables that a call does not set
 }

@@ -10,6 +10,9 @@ import (
 
 // merge adds f to the set. On failure it returns the key at fault.
 func (s *Set) merge(f *File, name string, isBuiltin bool) (string, error) {
+	if !isBuiltin {
+		f = s.withPlainGlobs(*f)
+	}
 	for _, rule := range f.Rules {
 		if other := s.Rule(rule.ID); other != nil {
 			return rule.ID, i18n.Msg("ruleset.duplicate", "file", other.File, "id", rule.ID)
@@ -32,6 +35,7 @@ func (s *Set) merge(f *File, name string, isBuiltin bool) (string, error) {
 	mergeTable(&s.Tags, f.Tags, strings.TrimSpace)
 	mergeTable(&s.Marks, f.Marks, strings.TrimSpace)
 	mergeTable(&s.Hosts, f.Hosts, strings.TrimSpace)
+	s.Themes = slices.Concat(s.Themes, f.Themes)
 	maps.Copy(s.Assume, f.Assume)
 	return s.mergeProfiles(f.Profiles)
 }
@@ -67,7 +71,10 @@ func mergeLists(into, from map[string]List) {
 		if !known && len(list.Tags) == 0 {
 			list.Tags = []string{name}
 		}
-		into[name] = List{base.Tags.With(list.Tags...), slices.Concat(base.Match, list.Match), slices.Concat(base.Except, list.Except)}
+		into[name] = List{
+			Tags: base.Tags.With(list.Tags...), Exact: base.Exact || list.Exact,
+			Match: slices.Concat(base.Match, list.Match), Except: slices.Concat(base.Except, list.Except),
+		}
 	}
 }
 

@@ -106,6 +106,8 @@ type List struct {
 	Tags   effect.Tags `toml:"tags" json:"tags"`
 	Match  []string    `toml:"match" json:"match"`
 	Except []string    `toml:"except" json:"except,omitempty"`
+	// Exact is set on a path list that is about folders themselves, not about what is in them.
+	Exact bool `toml:"exact" json:"exact,omitzero"`
 }
 
 // File is the content of one rule file. The keys of Programs and Tools are
@@ -124,6 +126,7 @@ type File struct {
 	Tags      map[string]Tag      `toml:"tag"`
 	Marks     map[string]Mark     `toml:"mark"`
 	Hosts     map[string]Host     `toml:"host"`
+	Themes    []Theme             `toml:"theme"`
 	Profiles  map[string]Profile  `toml:"profile"`
 	Assume    map[string]string   `toml:"assume"`
 }

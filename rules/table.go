@@ -46,6 +46,15 @@ func (t Table[T]) All() iter.Seq2[string, T] {
 	}
 }
 
+// Names returns the names in order.
+func (t Table[T]) Names() []string {
+	names := make([]string, len(t))
+	for i, e := range t {
+		names[i] = e.Name
+	}
+	return names
+}
+
 // hasPrefix reports whether any name starts with prefix.
 func (t Table[T]) hasPrefix(prefix string) bool {
 	i, _ := t.search(prefix)

@@ -1,8 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
@@ -11,21 +15,25 @@ import (
 	"github.com/oasis-rules/oasis/i18n"
 	"github.com/oasis-rules/oasis/internal/app/lint"
 	"github.com/oasis-rules/oasis/internal/base/wire"
+	"github.com/oasis-rules/oasis/internal/record/config"
 	"github.com/oasis-rules/oasis/render"
 	"github.com/oasis-rules/oasis/rules"
 )
 
 func (a *app) renderCommand() *cobra.Command {
 	var (
-		short          bool
-		profile, agent string
+		short                bool
+		profile, agent, host string
 	)
 	cmd := a.command("render", "help.render", noArgs, func([]string) error {
 		g, err := a.gate(gate.Options{Profile: profile})
 		if err != nil {
 			return err
 		}
-		o := render.Options{Lang: a.lang, Profile: g.Rules().Profiles[g.Profile(agent)]}
+		if hosts := g.Rules().Hosts; host != "" && !hosts.Has(host) {
+			return i18n.Msg("ruleset.unknown_value", "value", host, "known", hosts.Names())
+		}
+		o := render.Options{Lang: a.lang, Host: cmp.Or(host, agent), Profile: g.Rules().Profiles[g.Profile(agent)]}
 		o.Enforced = o.Profile.NeedsPlan // plans exist only where the plugin runs
 		if short {
 			_, err = fmt.Fprint(a.out, render.Short(g.Rules(), o))
@@ -37,12 +45,16 @@ func (a *app) renderCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&short, "short", false, a.t("flag.short"))
 	cmd.Flags().StringVar(&profile, "profile", "", a.t("flag.check_profile"))
 	cmd.Flags().StringVar(&agent, "agent", "", a.t("flag.call_agent"))
+	cmd.Flags().StringVar(&host, "host", "", a.t("flag.render_host"))
 	return cmd
 }
 
 func (a *app) rulesCommand() *cobra.Command {
-	var asJSON bool
+	var asJSON, tags bool
 	list := a.command("list", "help.rules_list", noArgs, a.withGate(func(g *gate.Gate, _ []string) error {
+		if tags {
+			return a.listTags(g.Rules(), asJSON)
+		}
 		if asJSON {
 			return wire.Write(a.out, g.Rules().Rules)
 		}
@@ -54,6 +66,9 @@ func (a *app) rulesCommand() *cobra.Command {
 		return nil
 	}))
 	show := a.command("show ID", "help.rules_show", oneArg, a.withGate(func(g *gate.Gate, args []string) error {
+		if name, ok := strings.CutPrefix(args[0], "mark."); ok && g.Rules().Marks.Has(name) {
+			return a.showMark(args[0], g.Rules().Marks.Get(name), asJSON)
+		}
 		r := g.Rules().Rule(args[0])
 		if r == nil {
 			return i18n.Msg("ruleset.unknown_rule", "id", args[0])
@@ -64,10 +79,48 @@ func (a *app) rulesCommand() *cobra.Command {
 		return a.showRule(g, r)
 	}))
 	list.Flags().BoolVar(&asJSON, "json", false, a.t("flag.json"))
+	list.Flags().BoolVar(&tags, "tags", false, a.t("flag.tags"))
 	show.Flags().BoolVar(&asJSON, "json", false, a.t("flag.json"))
 	cmd := a.command("rules", "help.rules", noArgs, nil)
 	cmd.AddCommand(list, show, a.command("lint [DIR]", "help.rules_lint", optionalArg, a.withHome(a.lint)))
 	return cmd
+}
+
+func (a *app) listTags(set *rules.Set, asJSON bool) error {
+	type named struct {
+		Name string `json:"name"`
+		rules.Tag
+	}
+	var (
+		tags []named
+		rows [][]string
+	)
+	for _, kind := range rules.TagKinds {
+		for name, tag := range set.Tags.All() {
+			if tag.Kind == kind {
+				tags = append(tags, named{name, tag})
+				rows = append(rows, []string{string(kind), render.Escape(name), render.Escape(tag.Text.In(a.lang))})
+			}
+		}
+	}
+	if asJSON {
+		return wire.Write(a.out, tags)
+	}
+	a.table(rows)
+	return nil
+}
+
+func (a *app) showMark(id string, mark rules.Mark, asJSON bool) error {
+	if asJSON {
+		return wire.Write(a.out, map[string]any{"id": id, "score": mark.Score, "text": mark.Text})
+	}
+	rows := [][]string{{id, render.Escape(mark.Text.In(a.lang))}}
+	if mark.Score > 0 {
+		rows = append(rows, []string{a.t("prompt.risk"), render.Level(a.lang, mark.Score)})
+	}
+	a.table(rows)
+	a.say("show.mark")
+	return nil
 }
 
 func (a *app) showRule(g *gate.Gate, r *rules.Rule) error {
@@ -107,10 +160,8 @@ func (a *app) showRule(g *gate.Gate, r *rules.Rule) error {
 
 func (a *app) lint(home string, args []string) error {
 	problems := lint.Run(append(args, filepath.Join(home, "rules.d"))[0], len(args) > 0)
-	if len(args) == 0 && len(problems) == 0 {
-		if _, err := a.gate(gate.Options{}); err != nil { // the config
-			problems = append(problems, lint.Problem{Message: err})
-		}
+	if len(args) == 0 {
+		problems = append(problems, a.configProblems(home, len(problems) == 0)...)
 	}
 	failures := 0
 	for _, p := range problems {
@@ -126,4 +177,25 @@ func (a *app) lint(home string, args []string) error {
 	}
 	a.say("lint.passed")
 	return nil
+}
+
+// configProblems checks the config against the rules. If those have problems
+// already, a failure to load is one of them and is not repeated.
+func (a *app) configProblems(home string, rulesAreSound bool) (problems []lint.Problem) {
+	g, in, err := a.installer(gate.Options{})
+	var settings *config.Config
+	if err == nil {
+		settings, err = config.Load(home)
+	}
+	if err != nil && rulesAreSound {
+		return []lint.Problem{{Message: err}}
+	}
+	if err != nil {
+		return nil
+	}
+	installed := slices.DeleteFunc(slices.Collect(maps.Keys(settings.Agents)), func(agent string) bool { return !in.Knows(agent) })
+	for _, mistake := range settings.Mistakes(g.Rules(), append(installed, "main")) {
+		problems = append(problems, lint.Problem{Message: mistake})
+	}
+	return problems
 }

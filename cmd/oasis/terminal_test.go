@@ -150,7 +150,7 @@ func TestOutputFitsTheTerminal(t *testing.T) {
 				t.Errorf("%v with %s: coloured is %v", args, env, colored)
 			}
 			for line := range strings.SplitSeq(colors.ReplaceAllString(output, ""), "\r\n") {
-				if render.Width(line) > 40 {
+				if render.Width(line) > 40 && len(strings.Fields(line)) > 1 { // a long path stays whole
 					t.Errorf("%v with %s: too wide: %q", args, env, line)
 				}
 			}

@@ -39,9 +39,10 @@ func (l *linter) documents(set *rules.Set) {
 func (l *linter) compare(name, english, korean string) {
 	en, ko := outline(english), outline(korean)
 	for i := range max(len(en), len(ko)) {
-		a, b := append(en[min(i, len(en)):], part{})[0], append(ko[min(i, len(ko)):], part{})[0]
+		a, b := partAt(en, i), partAt(ko, i)
 		if a.what != b.what {
-			l.fail(templateFile, name, "lint.structure", "en", a.what, "ko", b.what, "line", 1+strings.Count(english[:max(a.at, 0)], "\n"))
+			line := 1 + strings.Count(english[:max(a.at, 0)], "\n")
+			l.fail(templateFile, name, "lint.structure", "en", a.what, "ko", b.what, "line", line)
 			return
 		}
 	}
@@ -51,6 +52,14 @@ func (l *linter) compare(name, english, korean string) {
 type part struct {
 	what string
 	at   int
+}
+
+// partAt returns part i, or an empty one past the end.
+func partAt(parts []part, i int) part {
+	if i < len(parts) {
+		return parts[i]
+	}
+	return part{}
 }
 
 func outline(document string) (parts []part) {

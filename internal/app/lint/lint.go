@@ -51,6 +51,8 @@ func Run(dir string, mustExist bool) []Problem {
 		l.text(entry.File, entry.Key, entry.Text, true)
 	}
 	l.ruleset(builtin, true)
+	l.builtinTags(builtin)
+	l.builtinTexts(builtin)
 
 	set, err := rules.Load(dir)
 	if _, absent := os.Stat(dir); mustExist && absent != nil {
@@ -89,13 +91,26 @@ func (l *linter) ruleset(set *rules.Set, builtin bool) {
 			l.fail("", "program."+name, "lint.grammar", "name", grammar)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(set.Profiles)) {
-		if builtin {
-			l.text("rules/builtin/profiles.toml", name+".text", set.Profiles[name].Text, true)
-		}
-	}
 	l.examples(set, builtin)
 	l.documents(set)
+}
+
+// builtinTexts checks the texts beside the rules.
+func (l *linter) builtinTexts(set *rules.Set) {
+	for _, name := range slices.Sorted(maps.Keys(set.Profiles)) {
+		l.text("rules/builtin/profiles.toml", name+".text", set.Profiles[name].Text, true)
+	}
+	for name, mark := range set.Marks.All() {
+		l.text("rules/builtin/marks.toml", name+".text", mark.Text, true)
+	}
+	for name, host := range set.Hosts.All() {
+		if host.Clears != (i18n.Text{}) {
+			l.text("rules/builtin/hosts.toml", name+".clears", host.Clears, true)
+		}
+	}
+	for _, theme := range set.Themes {
+		l.text("rules/builtin/themes.toml", strings.Join(theme.Rules, " "), theme.Text, true)
+	}
 }
 
 // text checks a message's two languages. A user's text may have only one, and needs no stamp.

@@ -7,12 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/oasis-rules/oasis/internal/base/effect"
+	"github.com/oasis-rules/oasis/i18n"
+	"github.com/oasis-rules/oasis/internal/base/spelling"
 	"github.com/oasis-rules/oasis/rules"
 )
 
-// mistakes looks for what loads without an error and then does nothing: a
-// misspelt tag or list, or a rule file with another ending.
+// mistakes looks in a user's rules for what loads without an error and then
+// does nothing: a misspelt tag, list or tool, a glob that cannot match, or a file with another ending.
 func (l *linter) mistakes(set *rules.Set, dir string) {
 	entries, _ := os.ReadDir(dir) // loading has reported a folder that cannot be read
 	for _, entry := range entries {
@@ -20,61 +21,50 @@ func (l *linter) mistakes(set *rules.Set, dir string) {
 			l.warn(filepath.Join(dir, entry.Name()), "", "lint.not_loaded")
 		}
 	}
+	l.usersTags(set, dir)
 	builtin := rules.Builtin()
-	given, asked := slices.Concat(givenTags(set), askedTags(builtin.Rules...), effect.ContextTags), askedTags(set.Rules...)
-	for _, r := range set.Rules {
-		for _, tag := range askedTags(r) {
-			if !slices.Contains(given, tag) {
-				l.fail(r.File, r.ID, "lint.unknown_tag", "tag", tag)
-			}
-		}
+	l.idleLists(set, dir, "paths.", set.Paths, builtin.Paths)
+	l.idleLists(set, dir, "domains.", set.Domains, builtin.Domains)
+	l.idleLists(set, dir, "variables.", set.Variables, builtin.Variables)
+	for _, name := range slices.Sorted(maps.Keys(set.Paths)) {
+		l.globs(dir, "paths."+name, set.Paths[name].Match, set.Paths[name].Except)
 	}
-	for _, kind := range []struct {
-		table      string
-		all, known map[string]rules.List
-	}{{"paths.", set.Paths, builtin.Paths}, {"domains.", set.Domains, builtin.Domains}, {"variables.", set.Variables, builtin.Variables}} {
-		for _, name := range slices.Sorted(maps.Keys(kind.all)) {
-			if _, known := kind.known[name]; !known && (kind.all[name].Match == nil || !kind.all[name].Tags.HasAny(asked...)) {
-				l.fail(dir, kind.table+name, "lint.idle_list", "known", slices.Sorted(maps.Keys(kind.known)))
+	for _, name := range slices.Sorted(maps.Keys(set.Profiles)) {
+		profile := set.Profiles[name]
+		l.globs(dir, "profile."+name, profile.Paths.Allow, profile.Paths.Deny)
+		for _, tool := range slices.Concat(profile.Tools.Allow, profile.Tools.Deny) {
+			if !set.Tool(tool).Known && !strings.Contains(tool, "*") && spelling.Nearest(tool, set.Tools.Names()) != "" {
+				l.misspelt(dir, "profile."+name, i18n.Msg("lint.no_such_tool", "name", tool), tool, set.Tools.Names())
 			}
 		}
 	}
 }
 
-func askedTags(list ...rules.Rule) (tags []string) {
-	for _, r := range list {
-		for _, selector := range []*rules.Selector{&r.Match, r.From, r.Unless} {
-			if selector != nil {
-				tags = append(tags, strings.FieldsFunc(strings.Join(selector.Tags, "|"), func(c rune) bool { return c == '|' || c == '!' })...)
-			}
+func (l *linter) idleLists(set *rules.Set, dir, table string, all, builtin map[string]rules.List) {
+	known, read := slices.Sorted(maps.Keys(builtin)), readTags(set)
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		list := all[name]
+		if !slices.Contains(known, name) && (list.Match == nil || !list.Tags.HasAny(read...)) {
+			l.misspelt(dir, table+name, i18n.Msg("lint.idle_list", "known", known), name, known)
 		}
 	}
-	return tags
 }
 
-func givenTags(set *rules.Set) (tags []string) {
-	actions := func(tables ...map[string]string) {
-		for _, table := range tables {
-			for _, action := range table {
-				tags = append(tags, strings.Fields(strings.ReplaceAll(action, "+", " "))...)
-			}
+// globs finds those that leave the workspace, or start with a variable that globs do not have.
+func (l *linter) globs(dir, key string, lists ...[]string) {
+	for _, glob := range slices.Concat(lists...) {
+		first, _, _ := strings.Cut(strings.ToUpper(glob), "/")
+		unknownRoot := strings.HasPrefix(first, "$") && first != "$WORKSPACE" && first != "$OASIS_HOME"
+		if first == ".." || unknownRoot || strings.Contains(first, `:\`) {
+			l.fail(dir, key, "lint.outward_glob", "glob", glob)
 		}
 	}
-	for _, lists := range []map[string]rules.List{set.Paths, set.Domains, set.Variables} {
-		for _, list := range lists {
-			tags = append(tags, list.Tags...)
-		}
+}
+
+// misspelt reports a problem with a word, and the known one nearest to it.
+func (l *linter) misspelt(file, key string, problem error, word string, known []string) {
+	if meant := spelling.Nearest(word, known); meant != "" {
+		problem = i18n.Msg("lint.meant", "problem", problem, "meant", meant)
 	}
-	for _, program := range set.Programs.All() {
-		tags = append(tags, program.Tags...)
-		actions(program.Flags, program.Words, map[string]string{"": program.Bare})
-	}
-	for _, tool := range set.Tools.All() {
-		tags = append(tags, tool.Tags...)
-		actions(tool.Params, tool.Actions)
-	}
-	for _, language := range set.Languages.All() {
-		actions(language.Calls)
-	}
-	return tags
+	l.problems = append(l.problems, Problem{File: file, Key: key, Message: problem})
 }
