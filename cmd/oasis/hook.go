@@ -17,8 +17,12 @@ import (
 	"github.com/oasis-rules/oasis/internal/record/signer"
 )
 
-// hookDeadline is well within every host's timeout, after which most run the call.
-const hookDeadline = 8 * time.Second
+const (
+	// hookDeadline is well within every host's timeout, after which most run the call.
+	hookDeadline = 8 * time.Second
+	// promptDeadline is the longest that a person's message waits.
+	promptDeadline = 2 * time.Second
+)
 
 func (a *app) hookCommand() *cobra.Command {
 	return a.command("hook openclaw|claude|codex|gemini", "help.hook", oneArg, func(args []string) error {
@@ -45,16 +49,16 @@ func (a *app) hook(name string) error {
 		return i18n.Msg("ruleset.unknown_value", "value", name, "known", install.HostNames())
 	}
 	input, unread := wire.ReadAll(a.in)
+	if host != nil && host.IsPrompt(input) {
+		a.hear(host, input)
+		return nil
+	}
 	g, err := a.gate(gate.Options{})
 	if err != nil {
 		return err
 	}
 	if host != nil {
-		output, err := host.Handle(g, input, unread)
-		if err != nil || output == nil {
-			return err
-		}
-		return wire.Write(a.out, output)
+		return a.reply(host.Handle(g, input, unread))
 	}
 	var message openclaw.Message
 	if err := cmp.Or(unread, wire.DecodeCall(input, &message)); err != nil {
@@ -65,4 +69,37 @@ func (a *app) hook(name string) error {
 		return err
 	}
 	return wire.Write(a.out, answer)
+}
+
+func (a *app) reply(output *coding.Output, err error) error {
+	if err != nil || output == nil {
+		return err
+	}
+	return wire.Write(a.out, output)
+}
+
+// hear never holds a prompt up. Words that go unheard can only make later decisions stricter.
+func (a *app) hear(host *coding.Host, input []byte) {
+	done := make(chan error, 1)
+	go func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				done <- fmt.Errorf("%v", cause)
+			}
+		}()
+		g, err := a.gate(gate.Options{})
+		if err == nil {
+			err = a.reply(host.Hear(g, input))
+		}
+		done <- err
+	}()
+	var err error
+	select {
+	case err = <-done:
+	case <-time.After(promptDeadline):
+		err = i18n.Msg("hook.timeout")
+	}
+	if err != nil {
+		fmt.Fprintln(a.err, a.t("coding.unheard", "cause", err))
+	}
 }

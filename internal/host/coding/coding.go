@@ -20,6 +20,8 @@ type Host struct {
 	// Before is the event that can stop a call, and After the events that carry its result.
 	Before string
 	After  []string
+	// Prompt is the event that carries a message on its way to the model.
+	Prompt string
 	// Matcher matches every tool, and Timeout is in the host's own unit.
 	Matcher string
 	Timeout int
@@ -47,18 +49,18 @@ type Host struct {
 // Hosts lists the coding agents.
 var Hosts = []Host{
 	{
-		Name: "claude", Title: "Claude Code", Before: "PreToolUse", After: []string{"PostToolUse", "PostToolUseFailure"}, Matcher: "*", Timeout: 30,
+		Name: "claude", Title: "Claude Code", Prompt: "UserPromptSubmit", Before: "PreToolUse", After: []string{"PostToolUse", "PostToolUseFailure"}, Matcher: "*", Timeout: 30,
 		Folder: ".claude", HomeVariable: "CLAUDE_CONFIG_DIR", Settings: "settings.json", ProjectSettings: "settings.local.json",
 		Instructions: []string{"CLAUDE.md"}, ProjectVariable: "CLAUDE_PROJECT_DIR", AsksIn: []string{"", "default", "plan", "acceptEdits"},
 		LaterAsksIn: []string{"auto", "bypassPermissions"}, Since: "v2.1.328",
 	},
 	{
-		Name: "codex", Title: "Codex", Before: "PreToolUse", After: []string{"PostToolUse"}, Matcher: "*", Timeout: 30,
+		Name: "codex", Title: "Codex", Prompt: "UserPromptSubmit", Before: "PreToolUse", After: []string{"PostToolUse"}, Matcher: "*", Timeout: 30,
 		Folder: ".codex", HomeVariable: "CODEX_HOME", Settings: "hooks.json", ProjectSettings: "hooks.json",
 		Instructions: []string{"AGENTS.override.md", "AGENTS.md"}, LastStep: "install.trust_codex",
 	},
 	{
-		Name: "gemini", Title: "Gemini CLI", Before: "BeforeTool", After: []string{"AfterTool"}, Matcher: ".*", Timeout: 30_000,
+		Name: "gemini", Title: "Gemini CLI", Prompt: "BeforeAgent", Before: "BeforeTool", After: []string{"AfterTool"}, Matcher: ".*", Timeout: 30_000,
 		Folder: ".gemini", HomeVariable: "GEMINI_CLI_HOME", HomeIsParent: true, Settings: "settings.json", ProjectSettings: "settings.json",
 		Instructions: []string{"GEMINI.md"}, ProjectVariable: "GEMINI_PROJECT_DIR", LastStep: "install.trust_gemini",
 	},
@@ -82,6 +84,11 @@ type Event struct {
 	Input    any    `json:"tool_input"`
 	Response any    `json:"tool_response"`
 	Error    any    `json:"error"`
+	CallID   string `json:"tool_use_id"`
+	Prompt   string `json:"prompt"`
+	// Source says who wrote a prompt, and Subagent is set inside a subagent.
+	Source   string `json:"source"`
+	Subagent string `json:"agent_id"`
 	// Cursor is set by Cursor, which loads Claude Code's hooks and ignores their questions.
 	Cursor string `json:"cursor_version"`
 }
@@ -139,7 +146,7 @@ func (h *Host) answer(g *gate.Gate, e *Event) (*Output, error) {
 		return nil, i18n.Msg("hook.no_call")
 	}
 	call := gate.Call{
-		Tool: e.Tool, Params: params, Dir: e.Dir, Workspace: os.Getenv(h.ProjectVariable),
+		Tool: e.Tool, Params: params, ID: e.CallID, Dir: e.Dir, Workspace: os.Getenv(h.ProjectVariable),
 		Host: h.Name, Agent: h.Name, Conversation: e.Session, Asker: gate.NobodyAsks,
 	}
 	if slices.Contains(h.After, e.Name) || e.Name == "postToolUse" {
@@ -147,6 +154,8 @@ func (h *Host) answer(g *gate.Gate, e *Event) (*Output, error) {
 	}
 	if h.asks(e) {
 		call.Asker = gate.HostAsks
+	} else {
+		call.ShowsRefusals = e.Session != ""
 	}
 	decide := g.Decide
 	if e.Session == probeSession && g.Check(call).Verdict == gate.Block {
@@ -160,7 +169,7 @@ func (h *Host) answer(g *gate.Gate, e *Event) (*Output, error) {
 	case d.Verdict == gate.Ask:
 		verdict, reason = "ask", d.View.Summary()
 	case d.Permit != "":
-		out.Message = d.View.Summary() + "\n" + g.Lang().T("hook.permit", "id", d.Permit)
+		out.Message = d.View.Summary() + "\n" + g.Lang().T("coding.permit", "id", d.Permit)
 	}
 	if h.Name == "gemini" {
 		out.Decision, out.Reason = verdict, reason
