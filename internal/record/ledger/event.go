@@ -21,6 +21,7 @@ const (
 	KindOutcome      Kind = "outcome" // a call ended
 	KindPolicy       Kind = "policy"  // rules, settings, approvals or marks changed
 	KindPlan         Kind = "plan"
+	KindUndo         Kind = "undo"         // saved files were restored, forgotten or evicted
 	KindCustom       Kind = "custom"       // a Go caller's own
 	KindContinuation Kind = "continuation" // first in each later file
 	KindCheckpoint   Kind = "checkpoint"   // stands in for pruned files
@@ -60,6 +61,12 @@ type Event struct {
 	// Acts lists the kinds of act in the owner's name that the call does.
 	Acts    []string `json:"acts,omitempty"`
 	Partial []string `json:"partial,omitempty"`
+	// Strangers lists the recipients of a stopped call that are not known.
+	Strangers []string `json:"strangers,omitempty"`
+	// StrayKeys maps each secret variable of a stopped call to the one host that it would go to.
+	StrayKeys map[string]string `json:"stray_keys,omitempty"`
+	// Undo is the id of the copy that was saved of the files which the call changes.
+	Undo string `json:"undo,omitempty"`
 
 	Findings []Finding         `json:"findings,omitempty"`
 	Score    *rules.Score      `json:"score,omitempty"`
