@@ -9,17 +9,9 @@ import (
 	"github.com/dlclark/regexp2/v2"
 
 	"github.com/oasis-rules/oasis/i18n"
-	"github.com/oasis-rules/oasis/internal/base/fold"
 )
 
-const (
-	// reach is how far, in bytes, a match may extend on each side of its keyword.
-	reach = 320
-	// maxWindow bounds the text that a pattern sees at once, so that
-	// backtracking does not grow with the input.
-	maxWindow      = 2048
-	patternTimeout = time.Second
-)
+const patternTimeout = time.Second
 
 // pattern is compiled when one of its keywords is first seen.
 type pattern struct {
@@ -35,69 +27,6 @@ func newPattern(rule, source string) *pattern {
 		}
 		return re, err
 	})}
-}
-
-type keyword struct {
-	text    string
-	pattern *pattern
-}
-
-// keywordIndex finds all patterns' keywords in one pass over a text, whatever their case.
-type keywordIndex struct {
-	starts [1 << 16 / 8]byte // a bit for each first two bytes
-	byPair map[uint16][]keyword
-}
-
-func pair(s string) uint16 { return uint16(s[0]|0x20)<<8 | uint16(s[1]|0x20) }
-
-func (x *keywordIndex) add(p *pattern, keywords []string) {
-	if x.byPair == nil {
-		x.byPair = map[uint16][]keyword{}
-	}
-	for _, text := range keywords {
-		text = fold.Text(text)
-		if len(text) >= 2 {
-			key := pair(text)
-			x.starts[key/8] |= 1 << (key % 8)
-			x.byPair[key] = append(x.byPair[key], keyword{text, p})
-		}
-	}
-}
-
-// scan is a text and, for each pattern, the windows around its keywords.
-type scan struct {
-	text    string
-	windows map[*pattern][][2]int
-}
-
-func (x *keywordIndex) scanFolded(text string) scan { return x.scan(fold.Text(text)) }
-
-func (x *keywordIndex) scan(text string) scan {
-	s := scan{text: text}
-	for i := 0; i+1 < len(text); i++ {
-		key := pair(text[i:])
-		if x.starts[key/8]&(1<<(key%8)) == 0 {
-			continue
-		}
-		for _, k := range x.byPair[key] {
-			if end := i + len(k.text); end <= len(text) && strings.EqualFold(text[i:end], k.text) {
-				s.include(k.pattern, max(0, i-reach), min(len(text), end+reach))
-			}
-		}
-	}
-	return s
-}
-
-func (s *scan) include(p *pattern, from, to int) {
-	if s.windows == nil {
-		s.windows = map[*pattern][][2]int{}
-	}
-	windows := s.windows[p]
-	if n := len(windows) - 1; n >= 0 && from <= windows[n][1] && to-windows[n][0] <= maxWindow {
-		windows[n][1] = max(windows[n][1], to)
-		return
-	}
-	s.windows[p] = append(windows, [2]int{from, to})
 }
 
 // each calls found with the byte range of each match, or of its group named

@@ -10,6 +10,7 @@ import (
 
 	"github.com/oasis-rules/oasis/i18n"
 	"github.com/oasis-rules/oasis/internal/base/effect"
+	"github.com/oasis-rules/oasis/internal/base/fold"
 	"github.com/oasis-rules/oasis/rules"
 	"github.com/oasis-rules/oasis/score/internal/programs"
 	"github.com/oasis-rules/oasis/score/internal/shell"
@@ -91,7 +92,7 @@ func (s *Scorer) Text(text string) (result Result, err error) {
 	if len(text) > MaxParams {
 		t.Refuse(trace.Site{}, "text > 16 MiB")
 	} else {
-		t.Add(trace.Site{Span: text}, effect.Text, text, nil)
+		t.Add(trace.Site{Span: text}, effect.Text, fold.Unwrap(text), nil)
 	}
 	result.Class, result.Known = rules.ClassRead, true
 	err = s.finish(t, &result)
@@ -106,6 +107,7 @@ func (s *Scorer) trace(workspace string, ctx *Context) *trace.Trace {
 }
 
 func (s *Scorer) finish(t *trace.Trace, result *Result) (err error) {
+	addHiddenText(t)
 	result.Effects, result.UsedDisk, result.trace, result.scorer = t.Effects, t.UsedDisk, t, s
 	result.Findings, err = s.matcher.findings(t, t.Effects)
 	if len(result.Findings) > 0 {
@@ -113,6 +115,19 @@ func (s *Scorer) finish(t *trace.Trace, result *Result) (err error) {
 	}
 	return err
 }
+
+// addHiddenText records what a text says in characters that a person cannot see.
+func addHiddenText(t *trace.Trace) {
+	for i := range len(t.Effects) {
+		if e := t.Effects[i]; e.Verb == effect.Text {
+			if hidden := fold.Hidden(e.Target); hidden != "" {
+				t.Add(trace.Site{Program: e.Program}, effect.Text, hidden, nil, tagHidden)
+			}
+		}
+	}
+}
+
+const tagHidden = "hidden"
 
 func recovered(err *error) {
 	if fault := recover(); fault != nil {
