@@ -1,11 +1,111 @@
 package gate
 
-import "github.com/oasis-rules/oasis/gate/internal/state"
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+
+	"github.com/oasis-rules/oasis/gate/internal/state"
+	"github.com/oasis-rules/oasis/score"
+)
+
+// Screen is [Gate.Observe] for a host that can rewrite a result. It masks the
+// owner's real secrets in the content, unless the owner approved reading them.
+// A secret that was masked sets no mark.
+//
+// Unchanged content is returned as it came. Otherwise a string stays a string
+// and bytes stay bytes, and anything else keeps its shape in JSON's types. The
+// content is masked even if there is an error.
+func (g *Gate) Screen(call Call, outcome Outcome) (content any, changed bool, err error) {
+	return g.screen(call, outcome, false)
+}
+
+// screen is Screen for a caller that may know by itself that the owner approved the call.
+func (g *Gate) screen(call Call, outcome Outcome, approved bool) (content any, changed bool, err error) {
+	ran, err := g.finished(&call)
+	content = outcome.Content
+	if err != nil || !mayShowSecrets(ran, approved) {
+		content, changed = concealContent(g.secrets(&call), content)
+	}
+	if err != nil {
+		return content, changed, err
+	}
+	outcome.Content = plainContent(content)
+	if changed && strings.Contains(textOf(outcome.Content), score.MaskOf(ran.Secret)) {
+		ran.Secret = "" // the variable that it printed did not reach the model
+	}
+	return content, changed, g.observe(&call, ran, &outcome)
+}
+
+// mayShowSecrets reports whether a call reads a secret on the owner's word.
+func mayShowSecrets(ran *state.Running, approved bool) bool {
+	if ran.Secret == "" {
+		return false
+	}
+	return approved || ran.Approved
+}
+
+// Conceal masks the owner's real secrets in a reply that is about to be sent.
+// Of the call it needs only the workspace.
+func (g *Gate) Conceal(call Call, text string) string { return g.secrets(&call).Conceal(text) }
+
+func (g *Gate) secrets(call *Call) *score.Secrets {
+	var folders []string
+	for _, dir := range []string{cmp.Or(call.Workspace, call.Dir), cmp.Or(call.Dir, call.Workspace)} {
+		if folder, err := filepath.Abs(dir); err == nil {
+			folders = append(folders, folder)
+		}
+	}
+	return g.scorer.Secrets(folders...)
+}
+
+func concealContent(secrets *score.Secrets, content any) (_ any, changed bool) {
+	conceal := func(text string) string {
+		masked := secrets.Conceal(text)
+		changed = changed || masked != text
+		return masked
+	}
+	var masked any
+	if data, ok := content.([]byte); ok {
+		masked = []byte(conceal(string(data)))
+	} else {
+		masked = mapStrings(plainContent(content), conceal)
+	}
+	if !changed {
+		return content, false
+	}
+	return masked, true
+}
+
+// mapStrings returns a copy of a JSON value with each string and name changed.
+func mapStrings(value any, change func(string) string) any {
+	switch v := value.(type) {
+	case string:
+		return change(v)
+	case []any:
+		items := make([]any, len(v))
+		for i, item := range v {
+			items[i] = mapStrings(item, change)
+		}
+		return items
+	case map[string]any:
+		members := make(map[string]any, len(v))
+		for name, item := range v {
+			members[change(name)] = mapStrings(item, change)
+		}
+		return members
+	}
+	return value
+}
 
 // secretShown names the secret that a result has shown to the model, or returns "".
-func (g *Gate) secretShown(_ *Call, ran *state.Running, outcome *Outcome, text string) string {
-	if ran.Secret != "" && (!outcome.Failed || ran.Shell) { // a command may fail after printing it
+func (g *Gate) secretShown(call *Call, ran *state.Running, outcome *Outcome, text string) string {
+	mayHavePrinted := !outcome.Failed || ran.Shell // a command may fail after printing it
+	if ran.Secret != "" && mayHavePrinted {
 		return ran.Secret
+	}
+	if name := g.secrets(call).First(text); name != "" {
+		return name
 	}
 	if !ran.Outside && g.scorer.HoldsToken(text) && g.scorer.HoldsToken(g.withoutOwnLines(text)) {
 		return ran.Source

@@ -1,0 +1,161 @@
+package score
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/oasis-rules/oasis/internal/base/effect"
+	"github.com/oasis-rules/oasis/rules"
+	"github.com/oasis-rules/oasis/score/internal/keyring"
+)
+
+const (
+	// envFiles names the path list of the files that secrets are read from.
+	envFiles = "env-file"
+	// maxEnvFile is the size beyond which a file is not taken for a list of variables.
+	maxEnvFile = 1 << 20
+
+	// maskStart and maskEnd enclose a variable's name where a model or a chat would have seen its value.
+	maskStart, maskEnd = "[OASIS-masked:", "]"
+)
+
+// Secrets is the owner's real secrets as one call sees them. They are read when
+// a text first needs them, and are never stored.
+type Secrets struct {
+	scorer  *Scorer
+	folders []string
+	ring    func() *keyring.Ring
+}
+
+// Secrets returns the secrets in the environment, in the hosts' .env files and in those of the given folders.
+func (s *Scorer) Secrets(folders ...string) *Secrets {
+	known := &Secrets{scorer: s, folders: slices.Compact(folders)}
+	known.ring = sync.OnceValue(known.load)
+	return known
+}
+
+// First returns the name of the first secret in text, or "".
+func (k *Secrets) First(text string) string {
+	if found := k.find(text); len(found) > 0 {
+		return found[0].Name
+	}
+	return ""
+}
+
+// Conceal returns text with a mask that names the variable in the place of each secret.
+func (k *Secrets) Conceal(text string) string {
+	var out strings.Builder
+	done := 0
+	for _, m := range k.find(text) {
+		if m.From >= done {
+			out.WriteString(text[done:m.From] + MaskOf(m.Name))
+		}
+		done = max(done, m.To)
+	}
+	if done == 0 {
+		return text
+	}
+	return out.String() + text[done:]
+}
+
+// MaskOf returns what [Secrets.Conceal] puts in the place of a variable's value.
+func MaskOf(name string) string { return maskStart + name + maskEnd }
+
+func (k *Secrets) find(text string) []keyring.Match {
+	if !keyring.MayHold(text) {
+		return nil
+	}
+	return k.ring().Find(text)
+}
+
+func (k *Secrets) load() *keyring.Ring {
+	ring := &keyring.Ring{}
+	learn := func(name, value string) {
+		if !keyring.MayHold(value) {
+			return
+		}
+		named := k.scorer.set.VariableTags(strings.ToUpper(name)).Has(effect.Secret)
+		for _, secret := range keyring.Secrets(value, named) {
+			ring.Add(name, secret)
+		}
+	}
+	for _, entry := range k.scorer.environment() {
+		name, value, _ := strings.Cut(entry, "=")
+		learn(name, value)
+	}
+	for _, file := range k.files() {
+		for name, value := range keyring.Assignments(k.scorer.readSmall(file)) {
+			learn(name, value)
+		}
+	}
+	return ring
+}
+
+// files lists the .env files that exist.
+func (k *Secrets) files() (names []string) {
+	s := k.scorer
+	if s.machine.Files == nil {
+		return nil
+	}
+	list := s.set.Paths[envFiles]
+	for _, glob := range list.Match {
+		root, rest, _ := strings.Cut(glob, "/")
+		for _, dir := range k.roots(root) {
+			names = append(names, s.glob(dir, rest)...)
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool {
+		return slices.ContainsFunc(list.Except, func(glob string) bool { return rules.MatchPath(glob, name) })
+	})
+}
+
+// roots returns the folders that the first part of a glob stands for.
+func (k *Secrets) roots(root string) []string {
+	switch root {
+	case "":
+		return []string{"/"}
+	case "~":
+		return []string{k.scorer.machine.Home}
+	case "$WORKSPACE":
+		return k.folders
+	}
+	for _, entry := range k.scorer.environment() {
+		if dir, found := strings.CutPrefix(entry, strings.TrimPrefix(root, "$")+"="); found && path.IsAbs(dir) {
+			return []string{dir}
+		}
+	}
+	return nil
+}
+
+func (s *Scorer) environment() []string {
+	if s.machine.Environ == nil {
+		return nil
+	}
+	return s.machine.Environ()
+}
+
+// glob returns the files under a folder that match a pattern. The folder's own name may hold any character.
+func (s *Scorer) glob(dir, pattern string) []string {
+	for _, special := range []string{`\`, "*", "?", "["} {
+		dir = strings.ReplaceAll(dir, special, `\`+special)
+	}
+	names, _ := fs.Glob(s.machine.Files, path.Join(".", dir, pattern)) // the pattern was checked when it was loaded
+	for i, name := range names {
+		names[i] = "/" + name
+	}
+	return names
+}
+
+// readSmall returns a regular file's content, or "". Opening a pipe, as some password managers make of .env, would wait.
+func (s *Scorer) readSmall(name string) string {
+	name = strings.TrimPrefix(name, "/")
+	info, err := fs.Stat(s.machine.Files, name)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > maxEnvFile {
+		return ""
+	}
+	data, _ := fs.ReadFile(s.machine.Files, name) // what OASIS cannot read, the agent cannot either
+	return string(data)
+}
