@@ -75,7 +75,8 @@ func Open(o Options) (*Gate, error) {
 		return nil, err
 	}
 	// With no HOME, ~ still has to be a home folder that no call may wipe.
-	machine := score.Machine{Home: cmp.Or(o.UserHome, os.Getenv("HOME"), "/root"), State: home, Files: os.DirFS("/")}
+	userHome := cmp.Or(o.UserHome, os.Getenv("HOME"), "/root")
+	machine := score.Machine{Home: userHome, State: home, Files: os.DirFS("/"), Environ: os.Environ}
 	g := &Gate{
 		home: home, lang: settings.Language(o.Lang), options: o, config: settings, scorer: score.New(set, machine),
 		state: state.Open(home), ledger: ledger.Open(home), now: time.Now,

@@ -13,7 +13,8 @@ func (e *RefusedError) Error() string { return e.Decision.Refusal }
 // Wrap returns tool behind the gate: it runs only if the call is allowed, or if
 // approve says yes to the decision's prompt. call gives the tool's name and
 // context; its Params are replaced on each use. With a nil approve nobody can
-// be asked. The result is scanned and sets the conversation's marks.
+// be asked. The result is scanned and sets the conversation's marks. In a string,
+// a []byte or an error's text, real secrets are masked as by [Gate.Screen].
 func Wrap[R any](g *Gate, call Call, approve func(context.Context, Decision) bool,
 	tool func(context.Context, map[string]any) (R, error),
 ) func(context.Context, map[string]any) (R, error) {
@@ -31,14 +32,7 @@ func Wrap[R any](g *Gate, call Call, approve func(context.Context, Decision) boo
 			return none, &RefusedError{d}
 		}
 		result, err := tool(ctx, params)
-		outcome := Outcome{Content: result, Record: d.Record}
-		if err != nil {
-			outcome.Content, outcome.Failed = []any{plainContent(result), err.Error()}, true
-		}
-		if fault := g.Observe(call, outcome); fault != nil {
-			return none, fault
-		}
-		return result, err
+		return screenResult(g, call, &d, result, err)
 	}
 }
 

@@ -54,6 +54,8 @@ type Machine struct {
 	State string // OASIS's own folder
 	// Files is the file system from its root. With nil, no path exists.
 	Files fs.FS
+	// Environ lists the environment as NAME=value, for the secrets in it. It may be nil.
+	Environ func() []string
 }
 
 // Scorer scores calls. It is safe for concurrent use.
