@@ -42,6 +42,8 @@ const (
 	RoleRecipient Role = "recipient"
 	RolePackage   Role = "package"
 	RoleLinks     Role = "links"
+	RoleMethod Role = "method"
+	RoleReroute Role = "reroute"
 
 	RoleCommand  Role = "command"
 	RoleScript   Role = "script"
@@ -61,10 +63,12 @@ const (
 
 // Roles lists every role.
 var Roles = []Role{
-	RoleText, RoleName, RoleGuess, RoleDir, RoleRead, RoleList, RoleSearch, RoleWrite, RoleCreate, RoleAppend, RoleEdit,
-	RoleDelete, RoleMode, RoleChmod, RoleSource, RoleDest, RoleMount, RoleOpen, RolePatch, RoleFetch, RoleHost,
-	RoleData, RoleUpload, RoleMessage, RoleHeader, RoleRecipient, RolePackage, RoleLinks, RoleCommand, RoleScript, RoleLine,
-	RoleKeys, RoleHex, RoleCode, RoleCodeFile, RoleArgs, RoleSQL, RoleSQLFile, RoleOption, RoleGetenv, RoleSetenv, RoleJoin,
+	RoleText, RoleName, RoleGuess, RoleDir, RoleRead, RoleList, RoleSearch, RoleWrite, RoleCreate, RoleAppend,
+	RoleEdit, RoleDelete, RoleMode, RoleChmod, RoleSource, RoleDest, RoleMount, RoleOpen, RolePatch,
+	RoleFetch, RoleHost, RoleData, RoleUpload, RoleMessage, RoleHeader, RoleRecipient, RolePackage, RoleLinks,
+	RoleMethod, RoleReroute,
+	RoleCommand, RoleScript, RoleLine, RoleKeys, RoleHex, RoleCode, RoleCodeFile, RoleArgs, RoleSQL, RoleSQLFile,
+	RoleOption, RoleGetenv, RoleSetenv, RoleJoin,
 }
 
 // Action is what a flag, word or parameter means. In a rule file it is written

@@ -10,6 +10,9 @@ import (
 	"github.com/oasis-rules/oasis/internal/base/effect"
 )
 
+// UnknownProgram is the name of the entry that describes every unlisted program.
+const UnknownProgram = "*"
+
 // Program says what a program's arguments mean. Flags and Words map
 // space-separated spellings to an [Action].
 type Program struct {
@@ -17,6 +20,9 @@ type Program struct {
 	Flags    map[string]string `toml:"flags" json:"flags,omitempty"`
 	Words    map[string]string `toml:"words" json:"words,omitempty"`
 	Tags     effect.Tags       `toml:"tags" json:"tags,omitempty"`
+	// Environment maps variables to the role of their value, where the line gives
+	// no argument that role. The words of one with the role "args" precede the line's.
+	Environment map[string]string `toml:"environment" json:"environment,omitempty"`
 	// Bare is the action when the program has no operands.
 	Bare string `toml:"bare" json:"bare,omitempty"`
 	// Stdin is the role of standard input when no argument has that role.
@@ -25,6 +31,8 @@ type Program struct {
 	Prints string `toml:"prints" json:"prints,omitempty"`
 	// Scripts names the package.json scripts that it runs; ? is the first operand.
 	Scripts string `toml:"scripts" json:"scripts,omitempty"`
+	// Tasks lists where a runner's tasks are defined, each as FILE:TABLE.
+	Tasks string `toml:"tasks" json:"tasks,omitempty"`
 	// Language names the language that the code roles are in.
 	Language string `toml:"language" json:"language,omitempty"`
 	// Grammar names the Go function that reads an irregular command line.
@@ -33,10 +41,18 @@ type Program struct {
 
 func (p Program) over(base Program) Program {
 	return Program{
-		Operands: cmp.Or(p.Operands, base.Operands), Flags: overlay(base.Flags, p.Flags), Words: overlay(base.Words, p.Words),
-		Tags: base.Tags.With(p.Tags...), Bare: cmp.Or(p.Bare, base.Bare), Stdin: cmp.Or(p.Stdin, base.Stdin),
-		Prints: cmp.Or(p.Prints, base.Prints), Scripts: cmp.Or(p.Scripts, base.Scripts),
-		Language: cmp.Or(p.Language, base.Language), Grammar: cmp.Or(p.Grammar, base.Grammar),
+		Operands: cmp.Or(p.Operands, base.Operands),
+		Flags: overlay(base.Flags, p.Flags),
+		Words: overlay(base.Words, p.Words),
+		Tags: base.Tags.With(p.Tags...),
+		Environment: overlay(base.Environment, p.Environment),
+		Bare: cmp.Or(p.Bare, base.Bare),
+		Stdin: cmp.Or(p.Stdin, base.Stdin),
+		Prints: cmp.Or(p.Prints, base.Prints),
+		Scripts: cmp.Or(p.Scripts, base.Scripts),
+		Tasks: cmp.Or(p.Tasks, base.Tasks),
+		Language: cmp.Or(p.Language, base.Language),
+		Grammar: cmp.Or(p.Grammar, base.Grammar),
 	}
 }
 
@@ -44,7 +60,7 @@ func (p Program) check() error {
 	_, operands := ParseOperands(p.Operands)
 	_, stdin := ParseOperands(string(p.Stdin))
 	_, bare := ParseAction(p.Bare)
-	return errors.Join(operands, stdin, bare, checkActions(p.Flags), checkActions(p.Words))
+	return errors.Join(operands, stdin, bare, checkActions(p.Flags), checkActions(p.Words), checkActions(p.Environment))
 }
 
 // Syntax is a [Program] made ready for reading a command line. A subcommand's
@@ -56,11 +72,12 @@ type Syntax struct {
 	FlagActions    map[string]Action
 	LongFlags      []string // sorted
 	WordActions    []WordAction
+	Variables []WordAction // by name
 	BareAction     Action
 	HasSubcommands bool
 }
 
-// WordAction is the meaning of the operands that match a glob.
+// WordAction is the meaning of the operands that match a glob, or of a variable.
 type WordAction struct {
 	Glob string
 	Action
@@ -90,10 +107,18 @@ func (s *Set) Syntax(name string) *Syntax {
 				x.LongFlags = append(x.LongFlags, flag)
 			}
 		}
-		words := actions(program.Words)
-		for _, glob := range slices.Sorted(maps.Keys(words)) {
-			x.WordActions = append(x.WordActions, WordAction{glob, words[glob]})
-		}
+		x.WordActions, x.Variables = sortedActions(program.Words), sortedActions(program.Environment)
 		return x
 	})
+}
+
+func sortedActions(table map[string]string) (sorted []WordAction) {
+	if len(table) == 0 {
+		return nil
+	}
+	parsed := actions(table)
+	for _, glob := range slices.Sorted(maps.Keys(parsed)) {
+		sorted = append(sorted, WordAction{glob, parsed[glob]})
+	}
+	return sorted
 }

@@ -67,7 +67,8 @@ func newMatcher(set *rules.Set) *matcher {
 			m.secrets = append(m.secrets, r.match.pattern)
 		}
 		for _, verb := range effect.Verbs {
-			if r.Score > 0 && (len(r.Match.Verb) == 0 || slices.Contains(r.Match.Verb, verb)) {
+			applies := len(r.Match.Verb) == 0 || slices.Contains(r.Match.Verb, verb)
+			if applies && r.Score > 0 {
 				m.byVerb[verb].add(r)
 			}
 		}
@@ -193,12 +194,13 @@ func (p *pass) selects(s *selector, i int) (string, bool) {
 			return "", false
 		}
 	}
-	if len(s.Verb) > 0 && !slices.Contains(s.Verb, e.Verb) || s.pattern != nil && p.scannedAt == i && p.scanned.windows == nil {
+	if len(s.Verb) > 0 && !slices.Contains(s.Verb, e.Verb) {
 		return "", false
 	}
-	if len(s.Program) > 0 && !slices.ContainsFunc(s.Program, func(name string) bool {
-		return rules.MatchWildcard(name, e.Program) || strings.HasPrefix(e.Program, name) && e.Program[len(name)] == ' '
-	}) {
+	if s.pattern != nil && p.scannedAt == i && p.scanned.windows == nil {
+		return "", false // the target has no keyword at all
+	}
+	if len(s.Program) > 0 && !slices.ContainsFunc(s.Program, func(name string) bool { return p.runs(name, e) }) {
 		return "", false
 	}
 	if len(s.Target) > 0 && !slices.ContainsFunc(s.Target, func(glob string) bool { return p.targets(glob, e) }) {
@@ -215,6 +217,47 @@ func (p *pass) selects(s *selector, i int) (string, bool) {
 		p.err = err
 	}
 	return wording, found
+}
+
+// runs reports whether an effect is of the named program, subcommand or tool.
+func (p *pass) runs(name string, e *effect.Effect) bool {
+	if rest, ok := strings.CutPrefix(e.Program, name); ok && strings.HasPrefix(rest, " ") {
+		return true
+	}
+	if rules.MatchWildcard(name, e.Program) {
+		return true
+	}
+	program, subcommand, nested := strings.Cut(name, " ")
+	running, _, _ := strings.Cut(e.Program, " ")
+	if !nested || !rules.MatchWildcard(program, running) {
+		return false
+	}
+	return p.set.Syntax(name) == nil && startsWithWords(e.Args, subcommand)
+}
+
+// maxLeadingArgs is how far into a line a subcommand that no table lists is looked for.
+const maxLeadingArgs = 64
+
+// startsWithWords reports whether the operands start with the words. With no
+// table, whatever follows a flag may be its value.
+func startsWithWords(args []effect.Value, words string) bool {
+	maybeValue := false
+	for i, arg := range args {
+		word, rest, _ := strings.Cut(words, " ")
+		isFlag := strings.HasPrefix(arg.Text, "-")
+		switch {
+		case i == maxLeadingArgs:
+			return true // padding must not hide it
+		case rules.MatchWildcard(word, arg.Text):
+			if words = rest; words == "" {
+				return true
+			}
+		case !isFlag && !maybeValue:
+			return false
+		}
+		maybeValue = isFlag && !strings.Contains(arg.Text, "=")
+	}
+	return false
 }
 
 func (p *pass) targets(glob string, e *effect.Effect) bool {
@@ -280,7 +323,8 @@ func (p *pass) subject(h hit) string {
 		return e.Program
 	case e.Verb.OnNetwork() && h.witness < 0:
 		for _, test := range h.match.tags {
-			if entry := p.set.DomainEntry(e.Target, test.anyOf); entry != "" && !test.negated && !strings.Contains(entry, "*") {
+			entry := p.set.DomainEntry(e.Target, test.anyOf)
+			if entry != "" && !test.negated && !strings.Contains(entry, "*") {
 				return entry
 			}
 		}

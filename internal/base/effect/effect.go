@@ -43,12 +43,15 @@ type Effect struct {
 	Target  string
 	Tags    Tags
 	Span    string // source of the innermost statement that has the effect
+	Dir string // the working folder
+	Args []Value // of the program, as its command line gives them
 	From    []int  // indexes of earlier effects whose data reaches this one
 }
 
 // Changes reports whether the effect writes or deletes a file.
 func (e *Effect) Changes() bool {
-	return (e.Verb == Write || e.Verb == Delete) && !e.Tags.Has(Harmless)
+	alters := e.Verb == Write || e.Verb == Delete
+	return alters && !e.Tags.Has(Harmless)
 }
 
 // Leaves reports whether the effect reaches another machine, other than by a reply.

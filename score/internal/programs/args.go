@@ -7,6 +7,7 @@ import (
 	"github.com/oasis-rules/oasis/internal/base/address"
 	"github.com/oasis-rules/oasis/internal/base/effect"
 	"github.com/oasis-rules/oasis/rules"
+	"github.com/oasis-rules/oasis/score/internal/trace"
 )
 
 // reader reads a command line in the manner of getopt_long.
@@ -17,14 +18,19 @@ type reader struct {
 	operands []effect.Value
 }
 
-// parse fills in the call's uses and tags from its arguments.
+// parse fills in the call's uses and tags from its arguments, once.
 func (c *Invocation) parse() {
-	r := reader{Invocation: c, rest: c.args, roles: &c.syntax.OperandRoles}
+	if c.parsed {
+		return
+	}
+	c.parsed = true
+	r := reader{Invocation: c, rest: c.withEnvironment(), roles: &c.syntax.OperandRoles}
 	c.Tags = c.Tags.With(c.syntax.Tags...)
+	most := len(r.rest) + 1
 	flagsEnded, maybeValue, seekSubcommand := false, false, true
 	for len(r.rest) > 0 {
 		arg := r.rest[0]
-		role := r.roles.Role(len(r.operands), len(r.operands)+len(c.args)+1)
+		role := r.roles.Role(len(r.operands), len(r.operands)+most)
 		if role == rules.RoleArgs && len(r.operands) > 0 {
 			break
 		}
@@ -33,14 +39,12 @@ func (c *Invocation) parse() {
 			flagsEnded = true
 			continue
 		}
-		if !flagsEnded && len(arg.Text) > 1 && arg.Text[0] == '-' {
+		if !flagsEnded && r.isFlag(arg.Text) {
 			maybeValue = !r.flag(arg)
 			continue
 		}
 		if seekSubcommand && c.syntax.HasSubcommands {
-			if sub := c.Trace.Rules.Syntax(c.syntax.Name + " " + arg.Text); sub != nil {
-				c.syntax, c.Site.Program, c.Tags = sub, sub.Name, c.Tags.With(sub.Tags...)
-				r.roles, r.operands = &sub.OperandRoles, nil
+			if r.enterSubcommand(arg.Text) {
 				continue
 			}
 			// After a flag that no table lists, this may be its value.
@@ -56,8 +60,53 @@ func (c *Invocation) parse() {
 	r.finish()
 }
 
+// withEnvironment returns the arguments, after those that the program takes from its environment.
+func (c *Invocation) withEnvironment() []effect.Value {
+	args := c.args
+	for _, variable := range c.syntax.Variables {
+		if value, set := c.Shell.Getenv(variable.Glob); set && variable.Role == rules.RoleArgs {
+			args = slices.Concat(c.fields(value), args)
+		}
+	}
+	return args
+}
+
+// fields splits a value at white space.
+func (c *Invocation) fields(v effect.Value) (words []effect.Value) {
+	for word := range strings.FieldsSeq(v.Text) {
+		if !c.Trace.Spend(c.Site, trace.Making(1)+trace.Scanning(len(word))) {
+			break
+		}
+		words = append(words, v.WithText(word))
+	}
+	return words
+}
+
+// isFlag also finds the listed flags that have no dash, such as of=FILE and /c.
+func (r *reader) isFlag(text string) bool {
+	if len(text) > 1 && text[0] == '-' {
+		return true
+	}
+	name, _, joined := strings.Cut(text, "=")
+	if r.Tags.Has(tagWordFlags) {
+		name, joined = strings.ToLower(name), true
+	}
+	_, listed := r.syntax.FlagActions[name]
+	return joined && listed
+}
+
+func (r *reader) enterSubcommand(word string) bool {
+	sub := r.Trace.Rules.Syntax(r.syntax.Name + " " + word)
+	if sub == nil {
+		return false
+	}
+	r.syntax, r.Site.Program, r.Tags = sub, sub.Name, r.Tags.With(sub.Tags...)
+	r.roles, r.operands = &sub.OperandRoles, nil
+	return true
+}
+
 func (r *reader) finish() {
-	if len(r.operands) == 0 && len(r.values(rules.RoleCommand)) == 0 {
+	if len(r.operands) == 0 && !r.has(rules.RoleCommand) {
 		r.apply(r.syntax.BareAction, effect.Literal("*"))
 	}
 	for _, operand := range r.operands {
@@ -71,57 +120,110 @@ func (r *reader) finish() {
 	for i, operand := range r.operands {
 		r.use(r.roles.Role(i, len(r.operands)), operand)
 	}
-	r.Language = r.syntax.Language
-	// Only a final --help is sure to be a flag, and not every rm honours it,
-	// so it takes away the tags and leaves the paths.
-	if n := len(r.args); n > 0 && r.args[n-1].Text == "--help" && len(r.values(rules.RoleCommand, rules.RoleLine, rules.RoleArgs)) == 0 &&
-		!slices.ContainsFunc(r.args[:n-1], func(arg effect.Value) bool { return strings.HasPrefix(arg.Text, "-") }) {
-		r.Tags = nil
+	for _, variable := range r.syntax.Variables {
+		value, set := r.Shell.Getenv(variable.Glob)
+		if set && variable.Role != rules.RoleArgs && !r.has(variable.Role) {
+			r.apply(variable.Action, value)
+		}
 	}
+	r.Language = r.syntax.Language
+	if r.asksForHelp() {
+		r.Tags = nil // not every rm honours it, so the paths stay
+	}
+}
+
+// asksForHelp looks for a final --help after no other flag: only that one is sure to be no flag's value.
+func (r *reader) asksForHelp() bool {
+	first := slices.IndexFunc(r.args, func(arg effect.Value) bool { return strings.HasPrefix(arg.Text, "-") })
+	if first < 0 || first < len(r.args)-1 || r.args[first].Text != "--help" {
+		return false
+	}
+	return !r.has(rules.RoleCommand, rules.RoleLine, rules.RoleArgs)
 }
 
 // flag reads one flag or bundle and reports whether it is sure that the next
 // argument is not its value.
 func (r *reader) flag(arg effect.Value) bool {
+	if r.Tags.Has(tagWordFlags) {
+		r.wordFlag(strings.ToLower(arg.Text))
+		return true
+	}
 	name, text, joined := strings.Cut(arg.Text, "=")
 	action, known := r.syntax.FlagActions[name]
 	long := strings.HasPrefix(name, "--")
-	if !known && long {
+	if !known && long && r.syntax.Name != rules.UnknownProgram {
 		action, known = r.longFlag(name)
 	}
+	letter := len(name) == 2 && name[0] == '-' // its = belongs to the value
 	switch {
-	case known && joined && (long || len(name) > 2):
-		if text == "false" || text == "none" {
-			action.Tags = nil
-		}
-		r.applyValue(name, action, arg.WithText(text))
-		return true
 	case known && !joined:
 		r.applyWithNext(name, action)
 		return true
-	case long || r.syntax == unlisted:
+	case known && !letter:
+		r.applyValue(name, switched(action, text), arg.WithText(text))
+		return true
+	case known && action.Role == "" && !action.Attached:
+		r.applyValue(name, switched(action, text), effect.Value{})
+		return true
+	case long || r.syntax.Name == rules.UnknownProgram:
 		if joined {
 			r.guessFlagValue(arg.WithText(text))
 		}
 		return joined
 	}
+	return r.bundle(arg)
+}
+
+// switched returns what a flag means with a value such as false. A value that is not known excuses nothing.
+func switched(action rules.Action, value string) rules.Action {
+	if !isOff(value) && !strings.Contains(value, effect.Hole) {
+		return action
+	}
+	excuses := action.Tags.Has(effect.DryRun)
+	action.Tags, action.Untags = action.Tags.Without(effect.DryRun), nil
+	if excuses {
+		action.Untags = effect.Tags{effect.DryRun}
+	}
+	// Only a flag that takes no value is a switch: 0 may be a count.
+	if isOff(value) && action.Role == "" {
+		action.Tags = nil
+	}
+	return action
+}
+
+func isOff(value string) bool {
+	return slices.Contains([]string{"false", "f", "no", "n", "none", "off", "0", ""}, strings.ToLower(value))
+}
+
+// wordFlag reads a flag in the manner of Windows: a whole word in any letter case.
+func (r *reader) wordFlag(name string) {
+	action, known := r.syntax.FlagActions[name]
+	if !known {
+		r.Trace.Unreadable(r.Site, r.Site.Span) // it may change what the rest means
+	}
+	r.applyWithNext(name, action)
+}
+
+// bundle reads -abc as -a -b -c, and reports whether the last is listed.
+func (r *reader) bundle(arg effect.Value) (known bool) {
 	for i := 1; i < len(arg.Text); i++ {
-		action, known = r.syntax.FlagActions["-"+arg.Text[i:i+1]]
-		switch {
-		case !known:
-		case i+1 < len(arg.Text) && (action.Role != "" || action.Attached):
-			r.applyValue("-"+arg.Text[i:i+1], action, arg.WithText(arg.Text[i+1:]))
+		flag, rest := "-"+arg.Text[i:i+1], arg.Text[i+1:]
+		var action rules.Action
+		action, known = r.syntax.FlagActions[flag]
+		takesValue := action.Role != "" || action.Attached
+		if takesValue && rest != "" {
+			r.applyValue(flag, action, arg.WithText(rest))
 			return true
-		default:
-			r.applyWithNext("-"+arg.Text[i:i+1], action)
 		}
+		r.applyWithNext(flag, action)
 	}
 	return known
 }
 
 // guessFlagValue looks at --flag=value where the operands are guessed at too.
 func (r *reader) guessFlagValue(value effect.Value) {
-	if r.roles.Role(0, 1) == rules.RoleGuess && (strings.Contains(value.Text, "/") || address.IsURL(value.Text)) {
+	isPlace := strings.Contains(value.Text, "/") || address.IsURL(value.Text)
+	if isPlace && r.roles.Role(0, 1) == rules.RoleGuess {
 		r.use(rules.RoleGuess, value)
 	}
 }
@@ -145,6 +247,9 @@ func (r *reader) longFlag(name string) (rules.Action, bool) {
 }
 
 func (r *reader) applyWithNext(flag string, action rules.Action) {
+	if action.Tags.Has(effect.DryRun) && len(r.rest) > 0 && strings.EqualFold(r.rest[0].Text, "false") {
+		action = switched(action, r.rest[0].Text) // some programs take it for the flag's value
+	}
 	if action.Role == "" || action.Attached || len(r.rest) == 0 {
 		action.Role = ""
 		r.apply(action, effect.Value{})

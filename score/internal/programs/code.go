@@ -16,8 +16,6 @@ import (
 const (
 	// ShellLanguage is the language of a program whose code is a shell script.
 	ShellLanguage = "shell"
-	// spliced marks code that is partly known, with other data pasted into it.
-	spliced = "spliced"
 )
 
 // start records the commands and code that the call runs. It returns their
@@ -83,7 +81,9 @@ func (c *Invocation) start(out effect.Value) effect.Value {
 }
 
 // rereads pays for one more pass over the uses, so that a line with many scripts costs linear time.
-func (c *Invocation) rereads() bool { return len(c.Uses) < 16 || c.Trace.Spend(c.Site, 4*len(c.Uses)) }
+func (c *Invocation) rereads() bool {
+	return len(c.Uses) < 16 || c.Trace.Spend(c.Site, trace.Visiting(len(c.Uses)))
+}
 
 func (c *Invocation) script(script, stdin effect.Value) effect.Value {
 	at := c.inner()
@@ -136,7 +136,7 @@ func Evaluate(t *trace.Trace, at trace.Site, code effect.Value, walk func(effect
 	if code.File == "" {
 		var tags []string
 		if !code.Known() && strings.TrimSpace(code.Text) != effect.Hole {
-			tags = []string{spliced}
+			tags = []string{tagSpliced}
 		}
 		t.Add(at, effect.Eval, code.Text, code.From, tags...)
 		return walk(code)
@@ -206,7 +206,7 @@ func (c *Invocation) query(sql effect.Value) effect.Value {
 
 // option reads KEY=VALUE, as given to ssh -o and git -c. Some keys hold a command.
 func (c *Invocation) option(v effect.Value) {
-	if i := strings.IndexAny(v.Text, "= "); i > 0 && c.Trace.Rules.VariableTags(strings.ToLower(v.Text[:i])).Has("holds-command") {
+	if i := strings.IndexAny(v.Text, "= "); i > 0 && c.Trace.Rules.VariableTags(strings.ToLower(v.Text[:i])).Has(tagHoldsCommand) {
 		c.script(v.WithText(strings.TrimPrefix(v.Text[i+1:], "!")), effect.Value{})
 	}
 }

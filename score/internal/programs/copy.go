@@ -33,7 +33,7 @@ func (c *Invocation) copyTo(dest, out effect.Value) {
 	if c.isRemote(dest.Text) {
 		t.Connect(c.Site, effect.Send, out.WithText(dest.Text))
 	}
-	if dest.Text == "-" || c.copied && !t.Spend(c.Site, 256*len(c.Uses)) {
+	if dest.Text == "-" || c.copied && !t.Spend(c.Site, trace.Recording(len(c.Uses))) {
 		return
 	}
 	c.copied = true
@@ -67,7 +67,7 @@ func (c *Invocation) copyTo(dest, out effect.Value) {
 			continue
 		}
 		t.Write(c.Site, target, effect.Value{}, effect.NamesOnly)
-		if !c.Tags.Has("symbolic") {
+		if !c.Tags.Has(tagSymbolic) {
 			name.Text = trace.Abs(c.Site.Dir, name.Text)
 		}
 		t.Link(c.Site, target.Text, name.Text)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/oasis-rules/oasis/internal/base/effect"
 	"github.com/oasis-rules/oasis/rules"
+	"github.com/oasis-rules/oasis/score/internal/trace"
 )
 
 // find reads each action with the tests before it. What is found is written
@@ -34,7 +35,7 @@ func find(c *Invocation) effect.Value {
 	)
 	for ; len(args) > 0; args = args[1:] {
 		action, known := c.syntax.FlagActions[args[0].Text]
-		if !c.Trace.Spend(c.Site, 4*len(roots)) || (action.Role == rules.RoleCommand || args[0].Text == "-delete") && !c.Trace.Spend(c.Site, 256*(len(roots)-1)) {
+		if !c.Trace.Spend(c.Site, trace.Visiting(len(roots))) || (action.Role == rules.RoleCommand || args[0].Text == "-delete") && !c.Trace.Spend(c.Site, trace.Recording(len(roots)-1)) {
 			break
 		}
 		switch word := args[0].Text; {
@@ -58,7 +59,7 @@ func find(c *Invocation) effect.Value {
 			} else if action.Role == rules.RoleWrite {
 				c.use(rules.RoleWrite, args[0])
 			}
-			search.test(action.Tags.Has("narrows") && strings.Trim(args[0].Text, "*") != "" || search.limits(word, args[0].Text))
+			search.test(action.Tags.Has(tagNarrows) && strings.Trim(args[0].Text, "*") != "" || search.limits(word, args[0].Text))
 		case word == "-prune":
 			search.names = nil
 		case word == "-o" || word == "-or":
@@ -89,7 +90,7 @@ func find(c *Invocation) effect.Value {
 // fd takes a pattern and then folders, and gives each match to its command, last unless a mark says where.
 func fd(c *Invocation) effect.Value {
 	c.parse()
-	search := finder{roots: c.values(rules.RoleList), narrowed: c.Tags.Has("narrows")}
+	search := finder{roots: c.values(rules.RoleList), narrowed: c.Tags.Has(tagNarrows)}
 	if len(search.roots) == 0 {
 		search.roots = []effect.Value{effect.Literal(".")}
 	}
@@ -107,7 +108,7 @@ func fd(c *Invocation) effect.Value {
 	}
 	outputs := []effect.Value{out}
 	for _, file := range files {
-		if !c.Trace.Spend(c.Site, 256+len(c.Line.Text)) {
+		if !c.Trace.Spend(c.Site, trace.Walking(len(c.Line.Text))) {
 			break
 		}
 		outputs = append(outputs, c.Shell.Exec(c.Site, substitute(command, "{}", file), effect.Value{}))
@@ -204,13 +205,13 @@ func xargs(c *Invocation) effect.Value {
 	if input.Text == "" {
 		input.Text = effect.Hole
 	}
-	if len(command) == 0 && !c.Tags.Has("runs-input") {
+	if len(command) == 0 && !c.Tags.Has(tagRunsInput) {
 		return input.WithText(input.Text)
 	}
 	mark := ""
 	if len(marks) > 0 {
 		mark = marks[0].Text
-	} else if c.Tags.Has("replaces") && strings.Contains(effect.Join(command, " ").Text, "{}") {
+	} else if c.Tags.Has(tagReplaces) && strings.Contains(effect.Join(command, " ").Text, "{}") {
 		mark = "{}"
 	}
 	outputs := []effect.Value{run}
@@ -223,8 +224,8 @@ func xargs(c *Invocation) effect.Value {
 	}
 	whole := mark != "" || isScript || len(command) == 0
 	var items []effect.Value
-	for item := range strings.FieldsFuncSeq(input.Text, func(r rune) bool { return r == '\n' || r == 0 || r == ' ' && !whole && !c.Tags.Has("whole-lines") }) {
-		if !c.Trace.Spend(c.Site, 16+len(item)) || whole && !c.Trace.Spend(c.Site, len(c.Line.Text)) {
+	for item := range strings.FieldsFuncSeq(input.Text, func(r rune) bool { return r == '\n' || r == 0 || r == ' ' && !whole && !c.Tags.Has(tagWholeLines) }) {
+		if !c.Trace.Spend(c.Site, trace.Making(1)+trace.Scanning(len(item))) || whole && !c.Trace.Spend(c.Site, trace.Walking(len(c.Line.Text))) {
 			break
 		}
 		switch v := input.WithText(strings.Trim(item, `"'`)); {

@@ -10,59 +10,82 @@ import (
 	"github.com/oasis-rules/oasis/rules"
 )
 
-// git adds to its table what depends on more than one argument: aliases,
-// remotes named by URL, where a clone lands, and whether checkout is given paths.
+// git expands an alias. What depends on more than one argument is left to the
+// grammars below, which the table gives to subcommands.
 func git(c *Invocation) effect.Value {
+	program := c.syntax
 	c.expandGitAlias()
 	c.parse()
+	return c.performParsed(program)
+}
 
-	switch c.Site.Program {
-	case "git remote add", "git remote set-url":
-		if words := c.values(rules.RoleText); len(words) >= 2 {
-			c.noteRemote(words[len(words)-2].Text, words[len(words)-1])
+// gitRemote notes NAME URL.
+func gitRemote(c *Invocation) effect.Value {
+	if words := c.values(rules.RoleText); len(words) >= 2 {
+		c.noteRemote(words[len(words)-2].Text, words[len(words)-1])
+	}
+	return c.Perform()
+}
+
+// gitRoot prints the repository's folder.
+func gitRoot(c *Invocation) effect.Value {
+	if c.Tags.Has(tagPrintsRoot) {
+		if root, found := c.Trace.Nearest(c.Site, ".git"); found {
+			return c.perform(func([]effect.Value) effect.Value { return effect.Literal(root) })
 		}
-	case "git clone":
-		return c.clone()
-	case "git rev-parse":
-		if c.Tags.Has("prints-root") {
-			if root, found := c.Trace.Nearest(c.Site, ".git"); found {
-				return c.perform(func([]effect.Value) effect.Value { return effect.Literal(root) })
-			}
+	}
+	return c.Perform()
+}
+
+// gitPush sends where the remote is an address that the call itself gives.
+func gitPush(c *Invocation) effect.Value {
+	remotes := c.values(rules.RoleName)
+	if len(remotes) == 0 {
+		remotes = []effect.Value{{}}
+	}
+	for _, remote := range remotes {
+		if url, added := c.Trace.Noted("git remote " + remote.Text); added {
+			remote = url
 		}
-	case "git push":
-		remotes := c.values(rules.RoleName)
-		if len(remotes) == 0 {
-			remotes = []effect.Value{{}}
+		isAddress := strings.Contains(remote.Text, "@") || strings.Contains(remote.Text, "://")
+		if isAddress && hasHost(remote.Text) {
+			c.use(rules.RoleHost, remote)
+			c.Tags = c.Tags.With(tagSends)
 		}
-		for _, remote := range remotes {
-			if url, added := c.Trace.Noted("git remote " + remote.Text); added {
-				remote = url
-			}
-			if hasHost(remote.Text) && (strings.Contains(remote.Text, "@") || strings.Contains(remote.Text, "://")) {
-				c.use(rules.RoleHost, remote)
-				c.Tags = c.Tags.With(tagSends)
-			}
-		}
-	case "git checkout":
-		if !c.Tags.Has("new-branch") && c.checksOutPaths(c.values(rules.RoleName)) {
-			c.Tags = c.Tags.With("paths")
-		}
-	case "git config":
-		if words := c.values(rules.RoleText); len(words) == 2 {
-			c.use(rules.RoleOption, effect.Join(words, "="))
-			c.Trace.Note("git "+words[0].Text, words[1])
-			if remote, ok := strings.CutPrefix(words[0].Text, "remote."); ok && strings.HasSuffix(remote, "url") {
-				c.noteRemote(strings.TrimSuffix(remote, path.Ext(remote)), words[1])
-			}
-			if c.Trace.Rules.VariableTags(strings.ToLower(words[0].Text)).Has("git-hook") {
-				c.Tags = c.Tags.With(effect.Persistence)
-			}
-		}
-	case "git show", "git cat-file":
-		for _, object := range c.values(rules.RoleText) {
-			if _, name, ok := strings.Cut(object.Text, ":"); ok && !strings.ContainsAny(name, "% ") {
-				c.use(rules.RoleRead, object.WithText(name))
-			}
+	}
+	return c.Perform()
+}
+
+func gitCheckout(c *Invocation) effect.Value {
+	if !c.Tags.Has(tagNewBranch) && c.checksOutPaths(c.values(rules.RoleName)) {
+		c.Tags = c.Tags.With(tagPaths)
+	}
+	return c.Perform()
+}
+
+// gitConfig reads KEY VALUE as -c reads KEY=VALUE, and keeps it for later commands.
+func gitConfig(c *Invocation) effect.Value {
+	words := c.values(rules.RoleText)
+	if len(words) != 2 {
+		return c.Perform()
+	}
+	key, value := words[0].Text, words[1]
+	c.use(rules.RoleOption, effect.Join(words, "="))
+	c.Trace.Note("git "+key, value)
+	if remote, ok := strings.CutPrefix(key, "remote."); ok && strings.HasSuffix(remote, "url") {
+		c.noteRemote(strings.TrimSuffix(remote, path.Ext(remote)), value)
+	}
+	if c.Trace.Rules.VariableTags(strings.ToLower(key)).Has(tagGitHook) {
+		c.Tags = c.Tags.With(effect.Persistence)
+	}
+	return c.Perform()
+}
+
+// gitShow reads the file in REVISION:FILE.
+func gitShow(c *Invocation) effect.Value {
+	for _, object := range c.values(rules.RoleText) {
+		if _, name, ok := strings.Cut(object.Text, ":"); ok && !strings.ContainsAny(name, "% ") {
+			c.use(rules.RoleRead, object.WithText(name))
 		}
 	}
 	return c.Perform()
@@ -74,8 +97,8 @@ func (c *Invocation) noteRemote(name string, address effect.Value) {
 	c.Trace.Note("git remote ", address)
 }
 
-// clone notes that the new folder's files come from the repository.
-func (c *Invocation) clone() effect.Value {
+// gitClone notes that the new folder's files come from the repository.
+func gitClone(c *Invocation) effect.Value {
 	operands := c.values(rules.RoleGuess)
 	if len(operands) == 0 {
 		return c.Perform()
@@ -99,11 +122,7 @@ func (c *Invocation) expandGitAlias() {
 		if name, value, ok := strings.Cut(arg.Text, "="); ok && strings.HasPrefix(name, "alias.") && i > 0 {
 			c.Trace.Note("git "+name, arg.WithText(value))
 		} else if alias, ok := c.Trace.Noted("git alias." + arg.Text); ok && !strings.HasPrefix(alias.Text, "!") {
-			var words []effect.Value
-			for word := range strings.FieldsSeq(alias.Text) {
-				words = append(words, alias.WithText(word))
-			}
-			c.args = slices.Concat(c.args[:i], words, c.args[i+1:])
+			c.args = slices.Concat(c.args[:i], c.fields(alias), c.args[i+1:])
 			return
 		}
 	}
@@ -112,11 +131,13 @@ func (c *Invocation) expandGitAlias() {
 // checksOutPaths tells `git checkout FILE`, which discards edits, from a change of branch.
 func (c *Invocation) checksOutPaths(operands []effect.Value) bool {
 	dashes := slices.IndexFunc(c.args, func(arg effect.Value) bool { return arg.Text == "--" })
+	followsDashes := dashes >= 0 && dashes < len(c.args)-1
 	if dashes >= 0 || len(operands) != 1 {
-		return dashes >= 0 && dashes < len(c.args)-1 || len(operands) > 1
+		return followsDashes || len(operands) > 1
 	}
 	name := operands[0].Text
-	if operands[0].Glob || strings.HasPrefix(name, ".") || strings.HasPrefix(name, ":") || strings.HasSuffix(name, "/") || strings.Contains(name, "*") {
+	isPattern := operands[0].Glob || strings.Contains(name, "*") || strings.HasPrefix(name, ":")
+	if isPattern || strings.HasPrefix(name, ".") || strings.HasSuffix(name, "/") {
 		return true
 	}
 	found := c.Trace.OnDisk(c.Site, name)

@@ -7,6 +7,7 @@ import (
 	"github.com/oasis-rules/oasis/internal/base/effect"
 	"github.com/oasis-rules/oasis/rules"
 	"github.com/oasis-rules/oasis/score/internal/code/inline"
+	"github.com/oasis-rules/oasis/score/internal/trace"
 )
 
 // snippet performs the calls that package inline finds in one piece of code.
@@ -29,10 +30,10 @@ func (c *Invocation) inline(code effect.Value, whole bool, stdin effect.Value) e
 			t.Add(c.Site, effect.Opaque, c.Site.Span, code.From)
 		}
 	}
-	if t.Rules.Languages.Has(c.Language) && t.Spend(c.Site, len(code.Text)) {
+	if t.Rules.Languages.Has(c.Language) && t.Spend(c.Site, trace.Scanning(len(code.Text))) {
 		host := *c
 		host.Stdin, host.Site = stdin, c.inner()
-		s := snippet{Invocation: &host, whole: whole || c.Tags.Has("whole-program")}
+		s := snippet{Invocation: &host, whole: whole || c.Tags.Has(tagWholeProgram)}
 		inline.Scan(t, c.Site, c.Language, code, s.call)
 		// Code that opens a socket and starts a shell joins the two, in either order.
 		for _, command := range s.commands {

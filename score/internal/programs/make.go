@@ -44,7 +44,7 @@ func makeRecipes(c *Invocation) effect.Value {
 	if slices.ContainsFunc(goals, func(goal string) bool { return strings.Contains(goal, effect.Hole) }) {
 		t.Add(c.Site, effect.Opaque, c.Site.Span, nil)
 	}
-	for branch, forks := 0, 0; branch <= forks && t.Spend(c.Site, 256+len(c.Line.Text)); branch++ {
+	for branch, forks := 0, 0; branch <= forks && t.Spend(c.Site, trace.Walking(len(c.Line.Text))); branch++ {
 		file := makefile.New(world, branch)
 		file.Override("CURDIR", effect.Literal(c.Site.Dir))
 		file.Override("MAKECMDGOALS", effect.Literal(strings.Join(goals, " ")))
@@ -58,7 +58,7 @@ func makeRecipes(c *Invocation) effect.Value {
 		for _, name := range files {
 			world.load(name, file.Parse)
 		}
-		file.Build(goals, c.Tags.Has("prints-recipes"))
+		file.Build(goals, c.Tags.Has(tagPrintsRecipes))
 		forks = max(forks, file.Forks)
 	}
 	return effect.Unknown(t.Gather(c.Site, append(world.printed, out.From...))...)
@@ -72,7 +72,7 @@ type makeWorld struct {
 }
 
 func (w *makeWorld) Run(command effect.Value) effect.Value {
-	if !w.Trace.Spend(w.at, 64) {
+	if !w.Trace.Spend(w.at, trace.Walking(0)) {
 		return effect.Unknown(command.From...)
 	}
 	if command.Known() {
@@ -85,14 +85,14 @@ func (w *makeWorld) Run(command effect.Value) effect.Value {
 
 func (w *makeWorld) Include(name string, parse func(effect.Value)) {
 	for _, file := range w.Trace.Matches(w.at, trace.Abs(w.at.Dir, name)) {
-		if w.Trace.Spend(w.at, 64) && w.Trace.Holds(w.at, file) {
+		if w.Trace.Holds(w.at, file) {
 			w.load(effect.Literal(file), parse)
 		}
 	}
 }
 
 func (w *makeWorld) Built(target string) bool {
-	return !w.Tags.Has("rebuilds") && w.Trace.OnDisk(w.at, target)
+	return !w.Tags.Has(tagRebuilds) && w.Trace.OnDisk(w.at, target)
 }
 
 // load parses a makefile. One that the call itself supplies is held to the standard of any other command.
@@ -128,7 +128,7 @@ func (w *makeWorld) Getenv(name string) effect.Value {
 }
 
 func (w *makeWorld) Within(work int, body func()) {
-	if w.Trace.Spend(w.at, work) && w.Trace.Enter(w.at) {
+	if w.Trace.Spend(w.at, trace.Cost(work)) && w.Trace.Enter(w.at) {
 		defer w.Trace.Leave()
 		body()
 	}

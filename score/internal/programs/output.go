@@ -19,7 +19,7 @@ import (
 
 func echo(c *Invocation) effect.Value {
 	args, end := c.args, "\n"
-	for len(args) > 0 && len(args[0].Text) > 1 && args[0].Text[0] == '-' && strings.Trim(args[0].Text[1:], "neE") == "" {
+	for len(args) > 0 && isBundleOf(args[0].Text, "neE") {
 		if strings.Contains(args[0].Text, "n") {
 			end = ""
 		}
@@ -27,6 +27,11 @@ func echo(c *Invocation) effect.Value {
 	}
 	out := effect.Join(args, " ")
 	return c.print(out, unescaped(out.Text)+end) // sh's echo expands escapes even without -e
+}
+
+// isBundleOf reports whether a word is a dash and some of the letters.
+func isBundleOf(word, letters string) bool {
+	return len(word) > 1 && word[0] == '-' && strings.Trim(word[1:], letters) == ""
 }
 
 func printf(c *Invocation) effect.Value {
@@ -111,14 +116,19 @@ func (c *Invocation) passOn(compute func(effect.Value) effect.Value) effect.Valu
 }
 
 func concatenate(c *Invocation) effect.Value {
-	return c.passOn(func(in effect.Value) effect.Value { return in })
+	return c.passOn(func(in effect.Value) effect.Value {
+		if c.Tags.Has(tagRewrites) {
+			return effect.Unknown()
+		}
+		return in
+	})
 }
 
 // filter is for programs that pass on some of their lines. What is left of a
 // list of paths still lies in the same folders.
 func filter(c *Invocation) effect.Value {
 	return c.passOn(func(in effect.Value) effect.Value {
-		if !in.Glob || strings.ContainsAny(in.Text, " ;&|") || c.Tags.Has("rewrites") {
+		if !in.Glob || strings.ContainsAny(in.Text, " ;&|") || c.Tags.Has(tagRewrites) {
 			return effect.Unknown()
 		}
 		return in.WithText(strings.ReplaceAll(in.Text, "/**", "/"+effect.Hole+"*"))
@@ -129,7 +139,7 @@ func decode(c *Invocation) effect.Value {
 	return c.passOn(func(in effect.Value) effect.Value {
 		text := strings.Join(strings.Fields(in.Text), "")
 		data, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(text, "="))
-		if c.Tags.Has("hex") {
+		if c.Tags.Has(tagHex) {
 			data, err = hex.DecodeString(text)
 		}
 		if err != nil || !c.Tags.Has(effect.Decoded) {
@@ -183,9 +193,9 @@ func which(c *Invocation) effect.Value {
 // compress is for gzip and its like, which write beside the file they read.
 func compress(c *Invocation) effect.Value {
 	c.parse()
-	if !c.Tags.Has("to-stdout") {
+	if !c.Tags.Has(tagToStdout) {
 		for _, file := range slices.Clone(c.values(rules.RoleRead)) {
-			if c.Tags.Has("unpacks") && !file.Glob && file.Known() {
+			if c.Tags.Has(tagUnpacks) && !file.Glob && file.Known() {
 				c.use(rules.RoleWrite, file.WithText(strings.TrimSuffix(file.Text, path.Ext(file.Text))))
 			}
 		}

@@ -23,10 +23,16 @@ func (c *Invocation) perform(compute func(inputs []effect.Value) effect.Value) e
 	if c.Tags.Has(effect.DryRun) {
 		c.Tags = effect.Tags{effect.DryRun}
 	}
-	for _, u := range c.Uses {
-		if u.Role == rules.RoleDir {
-			c.Site.Dir = trace.Abs(c.Site.Dir, u.Value.Text)
+	for i := range c.Uses {
+		switch u := &c.Uses[i]; u.Role {
+		case rules.RoleDir:
+			c.Site.Dir = trace.Folder(c.Site.Dir, u.Value.Text)
+		case rules.RoleReroute:
+			u.Role, u.Value = rules.RoleHost, u.Value.WithText(reroutedTo(u.Value.Text))
 		}
+	}
+	if c.deletesRemotely() {
+		c.Tags = c.Tags.With(tagDeletesRemote)
 	}
 	var inputs []effect.Value
 	from := append(slices.Clip(c.Line.From), c.Stdin.From...)
@@ -148,16 +154,28 @@ func (c *Invocation) guess(v effect.Value) effect.Value {
 	switch {
 	case address.IsURL(text) && !strings.ContainsAny(text, " \n"):
 		return c.Trace.Connect(c.Site, effect.Fetch, v.WithText(text), effect.Guessed)
-	case !strings.ContainsAny(text, "/._") || strings.ContainsAny(text, "\n(){}") || strings.Contains(text, " ") && text[0] != '/':
+	case !looksLikePath(text):
 		return effect.Value{}
 	}
 	return c.Trace.Read(c.Site, v.WithText(text), effect.Guessed)
 }
 
+func looksLikePath(text string) bool {
+	if !strings.ContainsAny(text, "/._") || strings.ContainsAny(text, "\n(){}") {
+		return false
+	}
+	return text[0] == '/' || !strings.Contains(text, " ")
+}
+
 // dataFile finds the file in curl's @file, name=@file, name@file and name=<file.
 func dataFile(text string) (string, bool) {
 	i := strings.IndexAny(text, "@<")
-	if i < 0 || strings.ContainsAny(strings.TrimSuffix(text[:i], "="), `={"' `) || text[i] == '<' && !strings.HasSuffix(text[:i], "=") {
+	if i < 0 {
+		return "", false
+	}
+	field, assigned := strings.CutSuffix(text[:i], "=")
+	namesFile := assigned || text[i] == '@'
+	if !namesFile || strings.ContainsAny(field, `={"' `) {
 		return "", false
 	}
 	name, _, _ := strings.Cut(text[i+1:], ";")
@@ -180,7 +198,8 @@ func setsID(mode string) bool {
 // outputs records what the call changes and sends. out is what it produces.
 func (c *Invocation) outputs(out effect.Value) {
 	t := c.Trace
-	sends := c.Tags.Has(tagSends) || c.Tags.Has(tagSendsStdin) && !c.Stdin.Empty()
+	sendsStdin := c.Tags.Has(tagSendsStdin) && !c.Stdin.Empty()
+	sends := sendsStdin || c.Tags.Has(tagSends)
 	for i := range c.Uses {
 		switch u := &c.Uses[i]; u.Role {
 		case rules.RoleWrite:
@@ -264,15 +283,16 @@ func (c *Invocation) fetchPackage(v effect.Value) effect.Value {
 		if path.Ext(spec) == "" || strings.ContainsAny(spec, "=@<>") {
 			return effect.Value{} // a name in the registry
 		}
-		return c.Trace.Read(c.Site, v, "package")
+		return c.Trace.Read(c.Site, v, tagPackage)
 	}
-	return c.Trace.Connect(c.Site, effect.Fetch, v.WithText(spec), "package")
+	return c.Trace.Connect(c.Site, effect.Fetch, v.WithText(spec), tagPackage)
 }
 
 // fetchLinks records a fetch of each URL in a text.
 func (c *Invocation) fetchLinks(v effect.Value) effect.Value {
 	var answers []effect.Value
-	for word := range strings.FieldsFuncSeq(v.Text, func(r rune) bool { return r <= ' ' || strings.ContainsRune(`"'<>()`, r) }) {
+	endsURL := func(r rune) bool { return r <= ' ' || strings.ContainsRune(`"'<>()`, r) }
+	for word := range strings.FieldsFuncSeq(v.Text, endsURL) {
 		if word = strings.TrimRight(word, ".,;"); address.IsURL(word) {
 			answers = append(answers, c.Trace.Connect(c.Site, effect.Fetch, effect.Literal(word)))
 		}

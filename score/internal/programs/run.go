@@ -5,6 +5,7 @@ package programs
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/oasis-rules/oasis/internal/base/effect"
@@ -42,58 +43,94 @@ type Invocation struct {
 
 	syntax *rules.Syntax
 	args   []effect.Value
+	parsed bool
 	copied bool // a destination has been handled; real lines have one
 }
-
-// Tags in the program tables that change how a call is performed.
-const (
-	tagSaves       = "saves"        // fetched URLs are stored under their own names
-	tagSendsStdin  = "sends-stdin"  // standard input goes to the host
-	tagSends       = "sends"        // everything given goes to a service that the line does not name
-	tagListens     = "listens"      // accepts connections
-	tagRemotePaths = "remote-paths" // host:path and scheme://… name other machines
-	tagLinks       = "links"        // makes links, not copies
-	tagMirrors     = "mirrors"      // deletes what the source lacks
-	tagIntoFolder  = "into-folder"  // the destination is a folder
-	tagInPlace     = "in-place"     // files that are read are also rewritten
-	tagExtracts    = "extracts"     // fills the working folder, or the one it creates, with files that the line does not name
-	tagElevated    = "elevated"
-)
 
 // grammar reads a command line that the tables cannot describe, and returns the output.
 type grammar func(c *Invocation) effect.Value
 
-var grammars map[string]grammar
-
-// The grammars call back into Run, so they cannot be in the declaration.
-func init() {
-	grammars = map[string]grammar{
-		"echo": echo, "printf": printf, "cat": concatenate, "filter": filter, "decode": decode,
-		"dirname": dirname, "basename": basename, "realpath": realpath, "which": which,
-		"find": find, "xargs": xargs, "dd": dd, "tar": tar, "sed": sed, "git": git,
-		"socat": socat, "netcat": netcat, "httpie": httpie, "compress": compress,
-		"fd": fd, "editor": editor, "package-scripts": packageScripts, "make": makeRecipes,
+// grammarNamed returns the function that a table's "grammar" names, or nil.
+func grammarNamed(name string) grammar {
+	switch name {
+	case "echo":
+		return echo
+	case "printf":
+		return printf
+	case "cat":
+		return concatenate
+	case "filter":
+		return filter
+	case "decode":
+		return decode
+	case "dirname":
+		return dirname
+	case "basename":
+		return basename
+	case "realpath":
+		return realpath
+	case "which":
+		return which
+	case "compress":
+		return compress
+	case "find":
+		return find
+	case "fd":
+		return fd
+	case "xargs":
+		return xargs
+	case "tar":
+		return tar
+	case "sed":
+		return sed
+	case "editor":
+		return editor
+	case "socat":
+		return socat
+	case "netcat":
+		return netcat
+	case "httpie":
+		return httpie
+	case "git":
+		return git
+	case "git-clone":
+		return gitClone
+	case "git-push":
+		return gitPush
+	case "git-remote":
+		return gitRemote
+	case "git-checkout":
+		return gitCheckout
+	case "git-config":
+		return gitConfig
+	case "git-show":
+		return gitShow
+	case "git-root":
+		return gitRoot
+	case "package-scripts":
+		return packageScripts
+	case "make":
+		return makeRecipes
 	}
+	return nil
 }
 
 // HasGrammar reports whether a program table may name this grammar.
-func HasGrammar(name string) bool { return grammars[name] != nil }
+func HasGrammar(name string) bool { return grammarNamed(name) != nil }
 
-var unlisted = func() *rules.Syntax {
-	operands, _ := rules.ParseOperands("")
-	return &rules.Syntax{OperandRoles: operands, Program: rules.Program{Tags: effect.Tags{"unlisted"}}}
-}()
+// unlisted returns the syntax of every program that no table names.
+func unlisted(set *rules.Set) *rules.Syntax { return set.Syntax(rules.UnknownProgram) }
 
 // Run records the effects of one command and returns its output.
 func Run(t *trace.Trace, sh Shell, at trace.Site, words []effect.Value, stdin effect.Value) effect.Value {
 	name := words[0]
-	at.Program = path.Base(name.Text)
-	if name.Glob && strings.ContainsAny(at.Program, "*?]") && at.Program != "]" || strings.Contains(at.Program, effect.Hole) {
+	at.Program, at.Args = path.Base(name.Text), words[1:]
+	if !isSpelledOut(at.Program, name.Glob) {
 		t.Add(at, effect.Eval, name.Text, name.From)
 		return effect.Unknown(t.Add(at, effect.Opaque, at.Span, name.From))
 	}
 	if len(name.From) > 0 {
-		t.Add(at, effect.Eval, name.Text, name.From, spliced)
+		t.Add(at, effect.Eval, name.Text, name.From, tagSpliced)
 	}
 	c := Invocation{Trace: t, Shell: sh, Site: at, Stdin: stdin, Line: effect.Join(words, " "), args: words[1:]}
 	if file, installed := t.Noted("bin " + at.Program); installed && !strings.Contains(name.Text, "/") {
@@ -102,26 +139,48 @@ func Run(t *trace.Trace, sh Shell, at trace.Site, words []effect.Value, stdin ef
 	if strings.Contains(name.Text, "/") {
 		content := Content(t, at, name, stdin)
 		// A link to a program, or a copy of one, is that program.
-		if original := path.Base(content.File); content.File != "" && lookup(t.Rules, at.Program) == nil && lookup(t.Rules, original) != nil {
-			c.Site.Program = original
+		if original := path.Base(content.File); content.File != "" && lookup(t.Rules, at.Program) == nil {
+			if lookup(t.Rules, original) != nil {
+				c.Site.Program = original
+			}
 		}
 		c.runFile(name, content)
 	}
 	if c.syntax = lookup(t.Rules, c.Site.Program); c.syntax == nil {
-		c.syntax = unlisted
+		c.syntax = unlisted(t.Rules)
 	} else {
 		c.Site.Program = c.syntax.Name
 	}
-	if special := grammars[c.syntax.Grammar]; special != nil {
+	first := c.syntax
+	if special := grammarNamed(first.Grammar); special != nil {
 		return special(&c)
 	}
 	c.parse()
-	c.guessCommand()
+	return c.performParsed(first)
+}
+
+// performParsed hands a parsed call to its subcommand's grammar, if it has one.
+func (c *Invocation) performParsed(program *rules.Syntax) effect.Value {
+	if special := grammarNamed(c.syntax.Grammar); special != nil && c.syntax != program {
+		return special(c)
+	}
+	if program.Grammar == "" {
+		c.guessCommand()
+	}
 	return c.Perform()
+}
+
+// isSpelledOut reports whether a program's name is known before the call runs.
+func isSpelledOut(name string, glob bool) bool {
+	wild := glob && name != "]" && strings.ContainsAny(name, "*?]")
+	return !wild && !strings.Contains(name, effect.Hole)
 }
 
 // lookup also finds python3.12, mkfs.ext4 and, as macOS would, RM.
 func lookup(set *rules.Set, name string) *rules.Syntax {
+	if name == rules.UnknownProgram {
+		return nil
+	}
 	if syntax := set.Syntax(name); syntax != nil {
 		return syntax
 	}
@@ -158,6 +217,11 @@ func (c *Invocation) values(roles ...rules.Role) []effect.Value {
 		}
 	}
 	return found
+}
+
+// has reports whether an argument has one of the roles.
+func (c *Invocation) has(roles ...rules.Role) bool {
+	return slices.ContainsFunc(c.Uses, func(u Use) bool { return slices.Contains(roles, u.Role) })
 }
 
 // inner returns the site of the commands that this one starts.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/oasis-rules/oasis/internal/base/effect"
 	"github.com/oasis-rules/oasis/rules"
+	"github.com/oasis-rules/oasis/score/internal/trace"
 )
 
 const manifestName = "package.json"
@@ -31,10 +32,10 @@ func packageScripts(c *Invocation) effect.Value {
 	operands := c.values(rules.RoleText, rules.RoleGuess, rules.RoleCommand, rules.RoleCodeFile, rules.RoleArgs)
 	outputs := []effect.Value{c.Perform()}
 	// Installing a named package does not run the project's own scripts.
-	if c.syntax.Scripts == "" || c.Tags.HasAny("no-scripts", effect.DryRun) || len(c.values(rules.RolePackage)) > 0 {
+	if c.syntax.Scripts == "" || c.Tags.HasAny(tagNoScripts, effect.DryRun) || len(c.values(rules.RolePackage)) > 0 {
 		return outputs[0]
 	}
-	if len(operands) > 1 && operands[0].Text == "run" && c.Tags.Has("members") {
+	if len(operands) > 1 && operands[0].Text == "run" && c.Tags.Has(tagMembers) {
 		operands = operands[1:] // yarn workspace NAME run SCRIPT
 	}
 	for _, m := range c.packages() {
@@ -57,11 +58,11 @@ func packageScripts(c *Invocation) effect.Value {
 // packages returns those whose scripts the call runs: the nearest, the chosen members of a monorepo, or both.
 func (c *Invocation) packages() (all []manifest) {
 	filters := c.values(rules.RoleName)
-	chooses := len(filters) > 0 || c.Tags.Has("members")
-	if chooses || c.Tags.Has("with-members") {
+	chooses := len(filters) > 0 || c.Tags.Has(tagMembers)
+	if chooses || c.Tags.Has(tagWithMembers) {
 		all = c.members(filters)
 	}
-	if dir, found := c.Trace.Nearest(c.Site, manifestName); found && (len(all) == 0 || !chooses || c.Tags.Has("with-members")) {
+	if dir, found := c.Trace.Nearest(c.Site, manifestName); found && (len(all) == 0 || !chooses || c.Tags.Has(tagWithMembers)) {
 		all = append(all, c.readManifest(path.Join(dir, manifestName)))
 	}
 	return all
@@ -87,7 +88,7 @@ func (c *Invocation) readWhole(file string) string {
 	if !whole || !content.Known() {
 		t.Add(c.Site, effect.Opaque, file, nil)
 	}
-	if !t.Spend(c.Site, len(content.Text)/4) {
+	if !t.Spend(c.Site, trace.Copying(2*len(content.Text))) {
 		return ""
 	}
 	return strings.TrimPrefix(content.Text, "\uFEFF")
@@ -103,7 +104,7 @@ func (c *Invocation) packageScript(m manifest, name string, args []effect.Value)
 		return effect.Value{}
 	}
 	defer t.Finish(running)
-	if !t.Spend(at, 256+len(script)) {
+	if !t.Spend(at, trace.Walking(len(script))) {
 		return effect.Value{}
 	}
 	return Evaluate(t, at, effect.Literal(script), func(text effect.Value) effect.Value {

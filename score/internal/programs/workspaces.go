@@ -17,7 +17,7 @@ func (c *Invocation) members(filters []effect.Value) (selected []manifest) {
 	for _, glob := range globs {
 		for _, depth := range [...]string{"*", "*/*", "*/*/*"} {
 			for _, file := range c.Trace.Matches(c.Site, path.Join(root, strings.ReplaceAll(glob, "**", depth), manifestName)) {
-				if strings.Contains(file, "/node_modules/") || !c.Trace.Spend(c.Site, 64*(1+len(filters))) || !c.Trace.Holds(c.Site, file) {
+				if strings.Contains(file, "/node_modules/") || !c.Trace.Spend(c.Site, trace.Finding(len(filters))) || !c.Trace.Holds(c.Site, file) {
 					continue
 				}
 				member := c.readManifest(file)

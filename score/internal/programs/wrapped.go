@@ -2,19 +2,15 @@ package programs
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/oasis-rules/oasis/rules"
 )
 
-// tagDistinct marks a program whose name, with a flag after it, is unlikely to be another program's subcommand.
-const tagDistinct = "distinct"
-
 // guessCommand finds a command at the end of a line whose operands no table
 // explains, as in `some-wrapper -v rm -rf /`. No table can list every wrapper.
 func (c *Invocation) guessCommand() {
-	if !slices.ContainsFunc(c.Uses, func(u Use) bool { return u.Role == rules.RoleGuess }) || len(c.values(rules.RoleCommand)) > 0 {
+	if !c.has(rules.RoleGuess) || c.has(rules.RoleCommand) {
 		return
 	}
 	for i := range len(c.args) - 1 {
@@ -36,12 +32,14 @@ func (c *Invocation) startsCommand(i int) bool {
 	}
 	syntax := c.Trace.Rules.Syntax(strings.TrimRight(path.Base(word), "0123456789."))
 	switch {
-	case syntax == nil:
+	case syntax == nil || syntax.Name == rules.UnknownProgram:
 		return false
 	case i > 0 && c.args[i-1].Text == "--":
 		return true
 	case syntax.HasSubcommands && c.Trace.Rules.Syntax(syntax.Name+" "+next) != nil:
 		return true
 	}
-	return syntax.Tags.Has(tagDistinct) && (len(next) > 1 && next[0] == '-' && next[1] != '-' || strings.Contains(next, "=/"))
+	shortFlag := len(next) > 1 && next[0] == '-' && next[1] != '-'
+	looksLikeFlag := shortFlag || strings.Contains(next, "=/")
+	return looksLikeFlag && syntax.Tags.Has(tagDistinct)
 }

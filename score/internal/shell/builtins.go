@@ -9,6 +9,7 @@ import (
 
 	"github.com/oasis-rules/oasis/internal/base/effect"
 	"github.com/oasis-rules/oasis/score/internal/programs"
+	"github.com/oasis-rules/oasis/score/internal/trace"
 )
 
 // builtin walks the commands that change the shell itself.
@@ -113,7 +114,7 @@ func (s *Shell) cd(args []effect.Value) {
 	}
 	old, dir := effect.Literal(s.site.Dir), effect.Literal(s.abs(args[0].Text))
 	// Every later path starts with this one, so an uncommonly long one is paid for.
-	if n := len(dir.Text); n > maxEdited || n > 256 && !s.t.Spend(s.site, 64*n) {
+	if n := len(dir.Text); n > maxEdited || n > 256 && !s.t.Spend(s.site, trace.Finding(n)) {
 		dir = effect.Unknown()
 	}
 	move := func() {
@@ -161,7 +162,7 @@ func (s *Shell) read(array bool, args []effect.Value) {
 		names = []string{"REPLY"}
 	}
 	input := s.stdin
-	if input.Text == "" || !s.t.Spend(s.site, len(input.Text)) {
+	if input.Text == "" || !s.t.Spend(s.site, trace.Scanning(len(input.Text))) {
 		input.Text = effect.Hole
 	}
 	if array {
@@ -174,7 +175,7 @@ func (s *Shell) read(array bool, args []effect.Value) {
 	}
 	mark := -1
 	for line := range strings.Lines(input.Text) {
-		if !s.t.Spend(s.site, 64*len(names)) {
+		if !s.t.Spend(s.site, trace.Finding(len(names))) {
 			break
 		}
 		rest := strings.TrimSpace(line)

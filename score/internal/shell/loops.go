@@ -8,6 +8,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/oasis-rules/oasis/internal/base/effect"
+	"github.com/oasis-rules/oasis/score/internal/trace"
 )
 
 func (s *Shell) forLoop(loop *syntax.ForClause) effect.Value {
@@ -34,7 +35,7 @@ func (s *Shell) forLoop(loop *syntax.ForClause) effect.Value {
 				continue // one more number changes nothing
 			}
 		}
-		if i > 0 && !s.t.Spend(s.site, 64+len(s.site.Span)) {
+		if i > 0 && !s.t.Spend(s.site, trace.Walking(len(s.site.Span))) {
 			break
 		}
 		s.set(words.Name.Value, item)

@@ -9,6 +9,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/oasis-rules/oasis/internal/base/effect"
+	"github.com/oasis-rules/oasis/score/internal/trace"
 )
 
 // maxEdited bounds the values that ${x/a/b} and its like are computed on:
@@ -69,7 +70,7 @@ func (s *Shell) parameter(p *syntax.ParamExp) (elements []effect.Value, separate
 		n = s.choices.pick(name+"[]", len(elements))
 		elements = elements[n : n+1]
 	}
-	if !s.t.Spend(s.site, 4*len(elements)) {
+	if !s.t.Spend(s.site, trace.Visiting(len(elements))) {
 		return []effect.Value{effect.Unknown()}, false
 	}
 	switch {
@@ -145,7 +146,7 @@ func (s *Shell) edited(p *syntax.ParamExp, value effect.Value) effect.Value {
 			}
 		}
 	}
-	if known && s.t.Spend(s.site, 512+len(value.Text)) {
+	if known && s.t.Spend(s.site, trace.Recording(2)+trace.Scanning(len(value.Text))) {
 		config := expand.Config{Env: expand.ListEnviron("v=" + value.Text)}
 		if text, err := expand.Literal(&config, &syntax.Word{Parts: []syntax.WordPart{&plain}}); err == nil {
 			return value.WithText(text)

@@ -7,6 +7,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/oasis-rules/oasis/internal/base/effect"
+	"github.com/oasis-rules/oasis/score/internal/trace"
 )
 
 // output is where standard output has been pointed.
@@ -160,7 +161,7 @@ func (s *Shell) processSubstitution(p *syntax.ProcSubst) effect.Value {
 	}
 	walk(effect.Value{})
 	s.t.Consume(name, func(written effect.Value) {
-		if s.t.Spend(site, 64+len(site.Span)) {
+		if s.t.Spend(site, trace.Walking(len(site.Span))) {
 			walk(written)
 		}
 	})

@@ -92,10 +92,10 @@ func (s *Shell) Exec(at trace.Site, args []effect.Value, stdin effect.Value) (ou
 			args = args[1:]
 		}
 		// Of a line too long to walk once more, its ends still say most, and show too deep a nesting.
-		if n := len(args); n > 2*maxEnd && !s.t.Spend(at, 64*n) {
+		if n := len(args); n > 2*maxEnd && !s.t.Spend(at, trace.Finding(n)) {
 			args = slices.Concat(args[:maxEnd], args[n-maxEnd:])
 		}
-		if len(args) > 0 && s.t.Spend(at, 8*len(args)) {
+		if len(args) > 0 && s.t.Spend(at, trace.Visiting(2*len(args))) {
 			out = s.dispatch(args)
 		}
 	})
@@ -123,14 +123,14 @@ func (s *Shell) eval(script effect.Value, first bool) effect.Value {
 		s.t.Refuse(s.site, "command > 1 MiB")
 		return effect.Value{}
 	}
-	if !first && !s.t.Spend(s.site, 16+len(script.Text)) {
+	if !first && !s.t.Spend(s.site, trace.Walking(len(script.Text))) {
 		return effect.Unknown(script.From...)
 	}
 	defer func(old source) { s.source = old }(s.source)
 	var outputs []effect.Value
 	for text := strings.TrimPrefix(script.Text, "\uFEFF"); text != ""; {
 		stmts, err := parse(text)
-		if name, ok := unclosedHeredoc(err); ok && s.t.Spend(s.site, len(text)) {
+		if name, ok := unclosedHeredoc(err); ok && s.t.Spend(s.site, trace.Scanning(len(text))) {
 			text += "\n" + name + "\n"
 			stmts, err = parse(text)
 		}
@@ -147,7 +147,7 @@ func (s *Shell) eval(script effect.Value, first bool) effect.Value {
 		line, rest, _ := strings.Cut(text[start:], "\n")
 		s.t.Add(trace.Site{Span: line, Tags: s.site.Tags}, effect.Opaque, line, script.From)
 		// An unclosed quote is found only at the end, so each retry may read it all.
-		if text = rest; syntax.IsIncomplete(err) && !s.t.Spend(s.site, len(rest)) {
+		if text = rest; syntax.IsIncomplete(err) && !s.t.Spend(s.site, trace.Scanning(len(rest))) {
 			break
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/oasis-rules/oasis/internal/base/effect"
 	"github.com/oasis-rules/oasis/score/internal/programs"
+	"github.com/oasis-rules/oasis/score/internal/trace"
 )
 
 type function struct {
@@ -109,7 +110,7 @@ func (s *Shell) assign(a *syntax.Assign, elements []effect.Value) {
 		} else {
 			elements = slices.Concat(old, elements)
 		}
-		if len(elements) > 0 && !s.t.Spend(s.site, 8*len(elements)+len(elements[0].Text)/8) {
+		if len(elements) > 0 && !s.t.Spend(s.site, trace.Visiting(len(elements))+trace.Copying(len(elements[0].Text))) {
 			elements = []effect.Value{effect.Unknown()}
 		}
 	}
@@ -212,7 +213,7 @@ func (s *Shell) call(f *function, args []effect.Value) effect.Value {
 		}
 		return effect.Unknown()
 	}
-	if f.called && !s.t.Spend(s.site, 64+f.size) {
+	if f.called && !s.t.Spend(s.site, trace.Walking(f.size)) {
 		return effect.Unknown()
 	}
 	f.called = true

@@ -174,7 +174,7 @@ func (s *Shell) eachVariant(command func() effect.Value) effect.Value {
 			s.t.Add(s.site, effect.Opaque, s.site.Span, nil)
 			break
 		}
-		if !s.t.Spend(s.site, 64+len(s.site.Span)) {
+		if !s.t.Spend(s.site, trace.Walking(len(s.site.Span))) {
 			break
 		}
 		s.choices = choices{variant: variant}

@@ -103,7 +103,7 @@ func (s *Shell) braces(word *syntax.Word) []*syntax.Word {
 			s.t.Add(s.site, effect.Opaque, s.site.Span, nil)
 			break
 		}
-		if len(expanded) > 0 && !s.t.Spend(s.site, 32+len(s.text(word))+32*opened) {
+		if len(expanded) > 0 && !s.t.Spend(s.site, trace.Walking(len(s.text(word)))+trace.Making(2*opened)) {
 			break
 		}
 		expanded = append(expanded, each)
@@ -237,7 +237,7 @@ func (s *Shell) tilde(prefix string) effect.Value {
 
 // expansion adds the result of an expansion, split into fields unless quoted.
 func (w *words) expansion(v effect.Value, quoted bool) {
-	if !w.shell.t.Spend(w.shell.site, len(v.Text)) {
+	if !w.shell.t.Spend(w.shell.site, trace.Scanning(len(v.Text))) {
 		v = effect.Unknown(v.From...)
 	}
 	if quoted || !w.split || v.Text == effect.Hole {
@@ -254,7 +254,7 @@ func (w *words) expansion(v effect.Value, quoted bool) {
 			n = len(text)
 		}
 		if n > 0 {
-			if !w.shell.t.Spend(w.shell.site, 16) {
+			if !w.shell.t.Spend(w.shell.site, trace.Making(1)) {
 				w.add(effect.Unknown(v.From...))
 				return
 			}

@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"io"
 	"io/fs"
 	"path"
 	"slices"
@@ -24,12 +23,8 @@ func (t *Trace) Read(at Site, name effect.Value, tags ...string) effect.Value {
 	}
 	file, known := t.files[target]
 	from := append(slices.Clip(file.From), t.folders[target]...)
-	if kind.Has(effect.Wildcard) && t.Spend(at, 16*len(t.files)) {
-		for other, content := range t.files {
-			if ok, _ := path.Match(target, other); ok {
-				from = append(from, content.From...)
-			}
-		}
+	if kind.Has(effect.Wildcard) && t.Spend(at, Finding(len(t.files))+Copying(len(t.files)*len(target))) {
+		from = append(from, t.writesMatching(target)...)
 	}
 	read := []int{t.Add(at, effect.Read, target, from, kind.With(tags...)...)}
 	if len(t.folders[target]) > 1 {
@@ -41,13 +36,27 @@ func (t *Trace) Read(at Site, name effect.Value, tags ...string) effect.Value {
 	case !known:
 		return effect.Value{Text: effect.Hole, From: read, File: target}
 	case file.appended:
-		before, _ := t.Load(at, target)
+		before, whole := t.Load(at, target)
+		if !whole {
+			before = effect.Hole + "\n"
+		}
 		file.Text = before + file.Text
 	}
-	if !t.Spend(at, len(file.Text)) {
+	if !t.Spend(at, Scanning(len(file.Text))) {
 		return effect.Unknown(read...)
 	}
 	return effect.Value{Text: file.Text, From: read, File: file.File, Glob: file.Glob}
+}
+
+// writesMatching returns, in order, the last writes to the files that a glob names.
+func (t *Trace) writesMatching(glob string) (writes []int) {
+	for name, content := range t.files {
+		if ok, _ := path.Match(glob, name); ok {
+			writes = append(writes, content.From...)
+		}
+	}
+	slices.Sort(writes)
+	return writes
 }
 
 // Write records a write and remembers the content for later reads.
@@ -69,7 +78,7 @@ func (t *Trace) Write(at Site, name, content effect.Value, tags ...string) {
 		return
 	}
 	kind = kind.With(tags...)
-	if info := t.lstat(target); info != nil && !info.IsDir() && !at.Tags.Has(effect.Remote) {
+	if info := t.lstat(target); info != nil && !info.IsDir() && !at.remote() {
 		kind = kind.With(effect.Exists)
 		t.UsedDisk = t.UsedDisk || kind.Has(effect.Outside)
 	}
@@ -77,24 +86,27 @@ func (t *Trace) Write(at Site, name, content effect.Value, tags ...string) {
 		// Rules may ask what is written here.
 		content.From = append(slices.Clip(content.From), t.Add(at, effect.Text, content.Text, nil))
 	}
-	old, known := t.files[target]
-	write := t.Add(at, effect.Write, target, append(slices.Clip(content.From), old.From...), kind...)
+	write := t.Add(at, effect.Write, target, append(slices.Clip(content.From), t.files[target].From...), kind...)
 	if kind.Has(effect.FIFO) {
 		t.Note("fifo "+target, effect.Value{})
 	} else if len(content.From) > 0 && t.isFIFO(target) {
 		t.loopBack(at, target, write)
 	}
-	if kind.Has(effect.Permissions) || kind.Has(effect.NamesOnly) || target == "/dev/null" {
-		return
+	if !kind.HasAny(effect.Permissions, effect.NamesOnly) && target != "/dev/null" {
+		t.remember(at, target, content, write, kind.Has(effect.Append) || at.Tags.Has(effect.Append))
 	}
-	file := written{content, false}
-	if appends := kind.Has(effect.Append) || at.Tags.Has(effect.Append); appends || t.Uncertain > 0 && known {
-		file.appended = old.appended || !known
-		if known {
-			file.Text, file.File = effect.Hole, ""
-			if t.Spend(at, len(old.Text)/8) {
-				file.Text = old.Text + content.Text
-			}
+}
+
+// remember keeps what a write put in a file. One that may not happen leaves the earlier content too.
+func (t *Trace) remember(at Site, target string, content effect.Value, write int, appends bool) {
+	file := written{Value: content}
+	switch old, known := t.files[target]; {
+	case !known:
+		file.appended = appends
+	case appends || t.Uncertain > 0:
+		file.Text, file.File, file.appended = effect.Hole, "", old.appended
+		if t.Spend(at, Copying(len(old.Text))) {
+			file.Text = old.Text + content.Text
 		}
 	}
 	file.From = []int{write}
@@ -109,19 +121,19 @@ func (t *Trace) Write(at Site, name, content effect.Value, tags ...string) {
 
 func (t *Trace) isFIFO(name string) bool {
 	_, made := t.Noted("fifo " + name)
-	info := t.lstat(name)
-	return made || info != nil && info.Mode()&fs.ModeNamedPipe != 0
+	return made || t.is(name, fs.ModeNamedPipe)
 }
 
 // loopBack lets a write to a named pipe reach the code that was read from the
 // pipe earlier in the call, as it does when both ends run at once.
 func (t *Trace) loopBack(at Site, pipe string, write int) {
-	if !t.Spend(at, write) {
+	if !t.Spend(at, Visiting(write)) {
 		return
 	}
 	fed := make([]bool, write)
 	for i, e := range t.Effects[:write] {
-		fed[i] = e.Verb == effect.Read && e.Target == pipe || slices.ContainsFunc(e.From, func(from int) bool { return fed[from] })
+		readsPipe := e.Verb == effect.Read && e.Target == pipe
+		fed[i] = readsPipe || slices.ContainsFunc(e.From, func(from int) bool { return fed[from] })
 		if fed[i] && e.Executes() {
 			t.Add(at, effect.Eval, pipe, []int{write})
 			return
@@ -173,67 +185,6 @@ func (t *Trace) UnpackedFrom(name string) (from []int) {
 		from = append(from, t.origins[dir]...)
 	}
 	return from
-}
-
-// Holds reports whether a file is on disk or written by the call.
-func (t *Trace) Holds(at Site, name string) bool { return t.holds(at, t.resolve(at, name, true)) }
-
-func (t *Trace) holds(at Site, file string) bool {
-	if _, written := t.files[file]; written {
-		return true
-	}
-	onDisk := !at.Tags.Has(effect.Remote) && t.lstat(file) != nil
-	t.UsedDisk = t.UsedDisk || onDisk
-	return onDisk
-}
-
-// Nearest returns the working folder, or the first above it, that holds name.
-func (t *Trace) Nearest(at Site, name string) (dir string, found bool) {
-	dir = t.resolve(at, ".", true)
-	if len(dir) > maxPath || !t.Spend(at, 64*strings.Count(dir, "/")) {
-		return "", false
-	}
-	for ; ; dir = path.Dir(dir) {
-		if t.holds(at, path.Join(dir, name)) {
-			return dir, true
-		}
-		if dir == path.Dir(dir) {
-			return "", false
-		}
-	}
-}
-
-// Load returns the start of a file on disk and whether that is all of it.
-// Installed software and start-up files read as empty: changing them is
-// scored, so running them need not be.
-func (t *Trace) Load(at Site, name string) (text string, whole bool) {
-	info := t.lstat(name)
-	if info == nil || !info.Mode().IsRegular() || at.Tags.Has(effect.Remote) {
-		return "", true
-	}
-	if tags := t.locate(name, t.kind(name)); !tags.Has(effect.Workspace) && (tags.Has(effect.System) || tags.Has(effect.Persistence)) {
-		return "", true
-	}
-	file, err := t.Env.Files.Open(name[1:])
-	if err != nil {
-		return "", false
-	}
-	defer file.Close()
-	size := min(int(info.Size()), MaxCommand)
-	if !t.Spend(at, 256+size/8) {
-		return "", false
-	}
-	data, err := io.ReadAll(io.LimitReader(file, MaxCommand))
-	t.UsedDisk = true
-	return string(data), err == nil && info.Size() <= MaxCommand
-}
-
-// Matches returns the files on disk that a value stands for.
-func (t *Trace) Matches(at Site, name string) []string {
-	if found := t.matchesOnDisk(at, name); len(found) > 0 {
-		return found
-	}
-	return []string{name}
 }
 
 // socket recognises the shell's /dev/tcp/HOST/PORT.

@@ -60,9 +60,10 @@ func FilePath(url string) (string, bool) {
 }
 
 func (t *Trace) hostTags(host string) effect.Tags {
-	ip, isIP := address.ParseIP(host)
+	ip, _ := address.ParseIP(host)
 	tags := t.Rules.DomainTags(host)
-	if isIP && (ip.IsLoopback() || ip.IsUnspecified()) || tags.Has(effect.Loopback) {
+	ownIP := ip.IsLoopback() || ip.IsUnspecified()
+	if ownIP || tags.Has(effect.Loopback) {
 		return tags.With(effect.Loopback)
 	}
 	if strings.Contains(host, effect.Hole) {

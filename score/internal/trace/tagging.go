@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"io/fs"
 	"iter"
 	"path"
 	"strings"
@@ -48,7 +49,7 @@ func (t *Trace) place(at Site, v effect.Value, follow bool) (string, effect.Tags
 		}
 		tags = tags.With(roots...)
 	}
-	if !t.Spend(at, 512*strings.Count(name, "/")) {
+	if !t.Spend(at, Recording(2*strings.Count(name, "/"))) {
 		return name, tags
 	}
 	for _, candidate := range t.likelyMatches(name) {
@@ -96,7 +97,11 @@ func (t *Trace) likelyMatches(glob string) []string {
 	for i, part := range parts {
 		start := strings.IndexAny(strings.TrimPrefix(part, `\`), wildcards)
 		aimed := start >= 2 || !strings.Contains(part, "*")
-		if start < 0 || !aimed && (i > 1 || parts[0] != "") || strings.Trim(part, "*?") == "" {
+		atRoot := i == 1 && parts[0] == ""
+		if start < 0 || strings.Trim(part, "*?") == "" {
+			continue
+		}
+		if !aimed && !atRoot {
 			continue
 		}
 		for _, name := range t.Rules.NamesLike(part) {
@@ -149,13 +154,13 @@ func (t *Trace) MatchPath(glob, name string) bool {
 
 // SecretUnder returns a secret file among the first entries below a folder, nearest first, or "".
 func (t *Trace) SecretUnder(dir string) string {
-	for pending := []string{dir}; len(pending) > 0 && t.Env.Files != nil; pending = pending[1:] {
+	for pending := []string{dir}; len(pending) > 0; pending = pending[1:] {
 		for _, entry := range t.list(pending[0]) {
 			name := path.Join(pending[0], entry)
 			if t.kind(name).Has(effect.Secret) {
 				return name
 			}
-			if info := t.lstat(name); info != nil && info.IsDir() {
+			if t.is(name, fs.ModeDir) {
 				pending = append(pending, name)
 			}
 		}
@@ -172,7 +177,7 @@ func (t *Trace) locate(name string, tags effect.Tags) effect.Tags {
 	if _, holds := under(env.Workspace, name); holds {
 		tags = tags.With(effect.WorkspaceRoot)
 	}
-	if _, holds := under(env.Home, name); holds && name != env.Workspace && !strings.HasSuffix(name, "/tmp") {
+	if _, holds := under(env.Home, name); holds && name != env.Workspace {
 		tags = tags.With(effect.HomeRoot)
 	}
 	if _, inside := under(name, env.Workspace); inside && env.Workspace != "/" && env.Workspace != env.Home {
@@ -181,7 +186,8 @@ func (t *Trace) locate(name string, tags effect.Tags) effect.Tags {
 		}
 		return tags.With(effect.Workspace)
 	}
-	if _, home := under(name, env.Home); tags.Has(effect.Harmless) || tags.Has(effect.Temp) && !home {
+	_, inHome := under(name, env.Home)
+	if temp := tags.Has(effect.Temp) && !inHome; temp || tags.Has(effect.Harmless) {
 		return tags.Without(effect.System)
 	}
 	return tags.With(effect.Outside)
@@ -212,7 +218,9 @@ func under(name string, dirs ...string) (string, bool) {
 		if dir == "/" {
 			return strings.TrimSuffix(name, "/"), strings.HasPrefix(name, "/")
 		}
-		if rest, ok := strings.CutPrefix(name, dir); ok && dir != "" && (rest == "" || rest[0] == '/') {
+		rest, ok := strings.CutPrefix(name, dir)
+		atBoundary := rest == "" || rest[0] == '/'
+		if ok && dir != "" && atBoundary {
 			return rest, true
 		}
 	}

@@ -17,10 +17,6 @@ const (
 	MaxDepth   = 200
 )
 
-// startBudget is the work, roughly in bytes, that any call may spend on
-// expansion and on walking code again. Longer calls earn more with [Trace.Earn].
-const startBudget = 1 << 20
-
 // Env is the world that a call would run in. Its paths are absolute and clean.
 type Env struct {
 	Home      string
@@ -37,20 +33,23 @@ type Env struct {
 // Site is where in a call an effect occurs.
 type Site struct {
 	Program string
+	Args []effect.Value
 	Span    string
 	Dir     string
 	Tags    effect.Tags
 }
 
+// remote reports whether the site is on another machine, whose files are not the disk's.
+func (s Site) remote() bool { return s.Tags.Has(effect.Remote) }
+
 // Trace accumulates the effects of one call.
 type Trace struct {
+	Disk
 	Rules   *rules.Set
 	Env     Env
 	Effects []effect.Effect
 	// Uncertain counts the enclosing branches that may not run.
 	Uncertain int
-	// UsedDisk is set once something found on disk has shaped an effect.
-	UsedDisk bool
 
 	files   map[string]written
 	folders map[string][]int // the writes into each folder
@@ -58,22 +57,23 @@ type Trace struct {
 	links   map[string]string
 	sinks   map[string]func(effect.Value)
 	notes   map[string]effect.Value
-	stats   map[string]fs.FileInfo
 	real    *Env // Env with its symbolic links resolved
 
-	budget, depth, entries int
-	overLimit, overBudget  bool
+	budget                Cost
+	depth                 int
+	overLimit, overBudget bool
 }
 
 // New starts a trace.
 func New(set *rules.Set, env Env) *Trace {
-	return &Trace{Rules: set, Env: env, Effects: make([]effect.Effect, 0, 9), budget: startBudget}
+	return &Trace{Disk: Disk{root: env.Files}, Rules: set, Env: env, Effects: make([]effect.Effect, 0, 9), budget: startBudget}
 }
 
 // Add records an effect and returns its index.
 func (t *Trace) Add(at Site, verb effect.Verb, target string, from []int, tags ...string) int {
 	t.Effects = append(t.Effects, effect.Effect{
-		Verb: verb, Program: at.Program, Target: target, Tags: at.Tags.With(tags...), Span: at.Span, From: from,
+		Verb: verb, Program: at.Program, Target: target, Tags: at.Tags.With(tags...), From: from,
+Span: at.Span, Dir: at.Dir, Args: at.Args,
 	})
 	return len(t.Effects) - 1
 }
@@ -117,34 +117,6 @@ func (t *Trace) Refuse(at Site, limit string) {
 
 // Refused reports whether the call is already known to be beyond a limit.
 func (t *Trace) Refused() bool { return t.overLimit }
-
-// Earn grants work for source text that is about to be walked for the first
-// time, so that one costly statement cannot hide those after it.
-func (t *Trace) Earn(size int) { t.budget += 8*size + 64 }
-
-// EarnFile is [Trace.Earn] for a file on disk. Each file earns once, or files
-// that run one another twice over would pay for their own doubling.
-func (t *Trace) EarnFile(name string, size int) {
-	if _, earned := t.Noted("earned " + name); !earned {
-		t.Note("earned "+name, effect.Value{})
-		t.Earn(size)
-	}
-}
-
-// Spend takes work from the budget. If there is too little it records an
-// opaque effect and reports false, and the caller skips that work.
-func (t *Trace) Spend(at Site, work int) bool {
-	if work <= t.budget {
-		t.budget -= work
-		return true
-	}
-	if !t.overBudget {
-		t.overBudget = true
-		at.Tags = at.Tags.Without(effect.Recipe) // what follows the recipe is cut short too
-		t.Add(at, effect.Opaque, at.Span, nil)
-	}
-	return false
-}
 
 // Gather returns a short equivalent of a list of origins, which keeps the
 // cost of passing a value around constant.

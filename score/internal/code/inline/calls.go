@@ -5,14 +5,18 @@ import (
 
 	"github.com/oasis-rules/oasis/internal/base/effect"
 	"github.com/oasis-rules/oasis/rules"
+	"github.com/oasis-rules/oasis/score/internal/trace"
 )
+
+// tagOnReceiver marks a method whose first argument is what it is called on.
+const tagOnReceiver = "on-receiver"
 
 // invoke returns the chain and value after a call.
 func (s *scanner) invoke(chain string, receiver, args, options []effect.Value, start int) (string, []effect.Value) {
 	method := chain[strings.LastIndexByte(chain, '.')+1:]
 	if action, listed := s.lookup(chain); listed {
 		// Path("a").unlink() acts on what it is called on.
-		if action.Tags.Has("on-receiver") {
+		if action.Tags.Has(tagOnReceiver) {
 			args = append(s.flatList(receiver), args...)
 		}
 		return "", s.call(chain, action, args, options, start)
@@ -85,7 +89,7 @@ func loopsOver(code string) bool {
 }
 
 func (s *scanner) call(chain string, action rules.Action, args, options []effect.Value, start int) []effect.Value {
-	if !s.t.Spend(s.site, 16*len(args)+(s.last-start)/8) {
+	if !s.t.Spend(s.site, trace.Making(len(args))+trace.Copying(s.last-start)) {
 		return s.unknown(args)
 	}
 	return []effect.Value{s.perform(Application{chain, action, args, options, s.code[start:max(start, s.last)]})}

@@ -208,7 +208,7 @@ func (s *scanner) term() []effect.Value {
 		if strings.HasSuffix(s.code[:start], "/.") { // a method of a regular expression
 			chain = "." + t.text
 		}
-		if !s.t.Spend(s.site, len(value)) {
+		if !s.t.Spend(s.site, trace.Visiting(len(value))) {
 			value = nil
 		}
 		s.advance()

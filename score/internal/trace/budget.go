@@ -1,0 +1,65 @@
+package trace
+
+import "github.com/oasis-rules/oasis/internal/base/effect"
+
+// Cost is an amount of work, in units of about one byte of text read. Reading
+// a call once is free; whatever could multiply that is paid from one budget.
+type Cost int
+
+// startBudget is what any call may spend. Longer calls earn more.
+const startBudget Cost = 1 << 20
+
+// Copying is the cost of moving size bytes without looking at them.
+func Copying(size int) Cost { return Cost(size / 8) }
+
+// Scanning is the cost of looking at size bytes.
+func Scanning(size int) Cost { return Cost(size) }
+
+// Walking is the cost of walking size bytes of code once more.
+func Walking(size int) Cost { return Cost(64 + size) }
+
+// Visiting is the cost of a pass over n values that exist already.
+func Visiting(n int) Cost { return Cost(4 * n) }
+
+// Making is the cost of n new values.
+func Making(n int) Cost { return Cost(16 * n) }
+
+// Finding is the cost of looking n names up, on disk or among the variables.
+func Finding(n int) Cost { return Cost(64 * n) }
+
+// Recording is the cost of n effects on paths.
+func Recording(n int) Cost { return Cost(256 * n) }
+
+// Earn grants work for source text that is about to be walked for the first
+// time, so that one costly statement cannot hide those after it.
+func (t *Trace) Earn(size int) { t.budget += 8*Scanning(size) + Walking(0) }
+
+// EarnFile is [Trace.Earn] for a file on disk. Each file earns once, or files
+// that run one another twice over would pay for their own doubling.
+func (t *Trace) EarnFile(name string, size int) {
+	if _, earned := t.Noted("earned " + name); !earned {
+		t.Note("earned "+name, effect.Value{})
+		t.Earn(size)
+	}
+}
+
+// Spend takes work from the budget. If there is too little it records an
+// opaque effect and reports false, and the caller skips that work.
+func (t *Trace) Spend(at Site, work Cost) bool {
+	if work <= t.budget {
+		t.budget -= work
+		return true
+	}
+	if !t.overBudget {
+		t.overBudget = true
+		t.Unreadable(at, at.Span)
+	}
+	return false
+}
+
+// Unreadable records code that would run and was not read. Unlike the parts
+// of a recipe that are known only at run time, it counts wherever it stands.
+func (t *Trace) Unreadable(at Site, what string) {
+	at.Tags = at.Tags.Without(effect.Recipe)
+	t.Add(at, effect.Opaque, what, nil)
+}
