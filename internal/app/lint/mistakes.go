@@ -27,7 +27,8 @@ func (l *linter) mistakes(set *rules.Set, dir string) {
 	l.idleLists(set, dir, "domains.", set.Domains, builtin.Domains)
 	l.idleLists(set, dir, "variables.", set.Variables, builtin.Variables)
 	for _, name := range slices.Sorted(maps.Keys(set.Paths)) {
-		l.globs(dir, "paths."+name, set.Paths[name].Match, set.Paths[name].Except)
+		list, base := set.Paths[name], builtin.Paths[name] // a user's entries come after the built-in ones
+		l.globs(dir, "paths."+name, list.Match[len(base.Match):], list.Except[len(base.Except):])
 	}
 	for _, name := range slices.Sorted(maps.Keys(set.Profiles)) {
 		profile := set.Profiles[name]
