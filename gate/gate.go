@@ -16,6 +16,7 @@ import (
 
 	"github.com/oasis-rules/oasis/gate/internal/state"
 	"github.com/oasis-rules/oasis/i18n"
+	"github.com/oasis-rules/oasis/internal/base/disk"
 	"github.com/oasis-rules/oasis/internal/record/config"
 	"github.com/oasis-rules/oasis/internal/record/ledger"
 	"github.com/oasis-rules/oasis/rules"
@@ -76,7 +77,7 @@ func Open(o Options) (*Gate, error) {
 	}
 	// With no HOME, ~ still has to be a home folder that no call may wipe.
 	userHome := cmp.Or(o.UserHome, os.Getenv("HOME"), "/root")
-	machine := score.Machine{Home: userHome, State: home, Files: os.DirFS("/"), Environ: os.Environ}
+	machine := score.Machine{Home: userHome, State: home, Files: disk.FS{}, Environ: os.Environ}
 	g := &Gate{
 		home: home, lang: settings.Language(o.Lang), options: o, config: settings, scorer: score.New(set, machine),
 		state: state.Open(home), ledger: ledger.Open(home), now: time.Now,

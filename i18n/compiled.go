@@ -466,6 +466,7 @@ var compiled = Catalog{
 	{Key: "status.profile", Text: Text{En: "PROFILE", Ko: "프로필", Source: "526392"}, File: "i18n/catalog/install.toml"},
 	{Key: "status.rules", Text: Text{En: "RULES", Ko: "규칙", Source: "fda8c6"}, File: "i18n/catalog/install.toml"},
 	{Key: "status.update", Text: Text{En: "Run `oasis install --update` to bring these up to date.", Ko: "`oasis install --update`를 실행하면 최신 상태가 됩니다.", Source: "305d8b"}, File: "i18n/catalog/install.toml"},
+	{Key: "undo.bad_sign", Text: Text{En: "\"{value}\" is not the name of one file. Give a name such as package.json or *.csproj.", Ko: "파일 이름이 아닙니다: \"{value}\". package.json이나 *.csproj처럼 입력해 주세요.", Source: "2b5a6e"}, File: "i18n/catalog/undo.toml"},
 	{Key: "usage.arguments", Text: Text{En: "wrong number of arguments; put a command in quotes. Usage: {usage}", Ko: "인자 개수가 맞지 않습니다. 명령은 따옴표로 묶어 주세요. 사용법: {usage}", Source: "2a7796"}, File: "i18n/catalog/commands.toml"},
 	{Key: "usage.bad_value", Text: Text{En: "--{name} cannot be \"{value}\"", Ko: "--{name} 옵션에 \"{value}\" 값은 쓸 수 없습니다", Source: "7e64b1"}, File: "i18n/catalog/commands.toml"},
 	{Key: "usage.commands", Text: Text{En: "Commands:", Ko: "명령:", Source: "c12b95"}, File: "i18n/catalog/commands.toml"},

@@ -34,6 +34,7 @@ type Tables struct {
 	Tags      Table[Tag]
 	Marks     Table[Mark]
 	Hosts     Table[Host]
+	Rebuilt   Table[Rebuilt]
 	Themes    []Theme
 	Profiles  map[string]Profile
 	Assume    map[string]string // values taken for variables that a call does not set
@@ -44,7 +45,7 @@ func (t Tables) clone() Tables {
 	t.Paths, t.Domains, t.Variables = maps.Clone(t.Paths), maps.Clone(t.Domains), maps.Clone(t.Variables)
 	t.Programs, t.Tools, t.Languages = slices.Clone(t.Programs), slices.Clone(t.Tools), slices.Clone(t.Languages)
 	t.Services, t.Tags, t.Marks = slices.Clone(t.Services), slices.Clone(t.Tags), slices.Clone(t.Marks)
-	t.Hosts = slices.Clone(t.Hosts)
+	t.Hosts, t.Rebuilt = slices.Clone(t.Hosts), slices.Clone(t.Rebuilt)
 	return t
 }
 

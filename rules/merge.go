@@ -35,6 +35,7 @@ func (s *Set) merge(f *File, name string, isBuiltin bool) (string, error) {
 	mergeTable(&s.Tags, f.Tags, strings.TrimSpace)
 	mergeTable(&s.Marks, f.Marks, strings.TrimSpace)
 	mergeTable(&s.Hosts, f.Hosts, strings.TrimSpace)
+	mergeTable(&s.Rebuilt, f.Rebuilt, strings.TrimSpace)
 	s.Themes = slices.Concat(s.Themes, f.Themes)
 	maps.Copy(s.Assume, f.Assume)
 	return s.mergeProfiles(f.Profiles)

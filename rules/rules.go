@@ -68,6 +68,8 @@ type Rule struct {
 
 	Hits   []string `toml:"hits" json:"hits,omitempty"`
 	Misses []string `toml:"misses" json:"misses,omitempty"`
+	// Given has the files that the examples find in their workspace, each with its size in bytes.
+	Given map[string]int `toml:"given" json:"given,omitempty"`
 
 	File    string `toml:"-" json:"-"`
 	Builtin bool   `toml:"-" json:"-"`
@@ -126,6 +128,7 @@ type File struct {
 	Tags      map[string]Tag      `toml:"tag"`
 	Marks     map[string]Mark     `toml:"mark"`
 	Hosts     map[string]Host     `toml:"host"`
+	Rebuilt   map[string]Rebuilt  `toml:"rebuilt"`
 	Themes    []Theme             `toml:"theme"`
 	Profiles  map[string]Profile  `toml:"profile"`
 	Assume    map[string]string   `toml:"assume"`

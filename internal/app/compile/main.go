@@ -78,6 +78,8 @@ func rulesFile(set *rules.Set) string {
 			text = lazyTable(table, &functions)
 		case rules.Table[rules.Host]:
 			text = lazyTable(table, &functions)
+		case rules.Table[rules.Rebuilt]:
+			text = lazyTable(table, &functions)
 		default:
 			text = literal(value, "rules", true, true)
 		}

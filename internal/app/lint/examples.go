@@ -1,8 +1,10 @@
 package lint
 
 import (
+	"path"
 	"slices"
 	"strings"
+	"testing/fstest"
 
 	"github.com/oasis-rules/oasis/internal/base/wire"
 	"github.com/oasis-rules/oasis/render"
@@ -10,9 +12,9 @@ import (
 	"github.com/oasis-rules/oasis/score"
 )
 
-// examples runs each rule's examples on an imagined machine that has no files.
+// examples runs each rule's examples on an imagined machine that has only the files that the rule gives.
 func (l *linter) examples(set *rules.Set, builtin bool) {
-	scorer := score.New(set, score.Machine{Home: "/home/user", State: "/home/user/.oasis"})
+	empty := score.New(set, machineWith(nil))
 	for i := range set.Rules {
 		r := &set.Rules[i]
 		if r.Builtin != builtin || r.Score == 0 && !r.MasksOnly() {
@@ -22,6 +24,10 @@ func (l *linter) examples(set *rules.Set, builtin bool) {
 			l.fail(r.File, r.ID, "lint.no_examples")
 		} else if len(r.Hits) == 0 {
 			l.warn(r.File, r.ID, "lint.no_examples")
+		}
+		scorer := empty
+		if len(r.Given) > 0 {
+			scorer = score.New(set, machineWith(r.Given))
 		}
 		for n, example := range slices.Concat(r.Hits, r.Misses) {
 			switch matched, err := matches(scorer, r, example); {
@@ -34,6 +40,16 @@ func (l *linter) examples(set *rules.Set, builtin bool) {
 			}
 		}
 	}
+}
+
+func machineWith(sizes map[string]int) score.Machine {
+	const largest = 1 << 29
+	machine, files := score.Machine{Home: "/home/user", State: "/home/user/.oasis"}, fstest.MapFS{}
+	for name, size := range sizes {
+		files[path.Join("home/user/project", name)] = &fstest.MapFile{Data: make([]byte, min(max(size, 0), largest))}
+		machine.Files = files
+	}
+	return machine
 }
 
 // matches scores an example: a command, "@text TEXT", "@TOOL ARGUMENT" or "@TOOL {JSON}".

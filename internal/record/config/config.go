@@ -34,6 +34,8 @@ type Config struct {
 	PlanLifetime string `toml:"plan_lifetime"`
 	// Signer is the socket of an oasis-signer that holds the ledger's key.
 	Signer string `toml:"signer"`
+	// Undo, unless false, has files saved before a call deletes or overwrites them.
+	Undo *bool `toml:"undo"`
 	// Senders maps "channel:id" to the trust that the owner gives that sender.
 	Senders map[string]verdict.Trust `toml:"senders"`
 	Agents  map[string]Agent         `toml:"agents"`
@@ -141,6 +143,9 @@ func (c *Config) ToolSetting(set *rules.Set, agent, tool string) verdict.ToolSet
 	}
 	return setting
 }
+
+// SavesFiles reports whether undo is on.
+func (c *Config) SavesFiles() bool { return c.Undo == nil || *c.Undo }
 
 // PlanDuration returns how long an approved plan lasts.
 func (c *Config) PlanDuration() time.Duration {
