@@ -27,9 +27,11 @@ func main() {
 	flags.SetOutput(io.Discard)
 	option := func(name string) *string { return flags.String(name, "", "") }
 	socket, group, lang := option("socket"), option("group"), option("lang")
-	file, vault, kms, mount := option("key-file"), option("vault"), option("kms"), flags.String("vault-mount", "transit", "")
+	file, vault, kms := option("key-file"), option("vault"), option("kms")
+	mount := flags.String("vault-mount", "transit", "")
 	err := flags.Parse(os.Args[1:])
 	language := (&config.Config{}).Language(*lang)
+	complain := func(err error) { fmt.Fprintln(os.Stderr, language.Error(err)) }
 
 	var key signer.Signer
 	switch given := *file + *vault + *kms; {
@@ -41,7 +43,7 @@ func main() {
 	case given == *file:
 		key, err = signer.File(*file, true)
 	case given == *vault:
-		key, err = backend.Vault(*mount, *vault)
+		key, err = backend.Vault(*mount, *vault, complain)
 	case given == *kms:
 		key, err = backend.KMS(*kms)
 	default:
@@ -51,7 +53,7 @@ func main() {
 		err = serve(*socket, *group, key, language)
 	}
 	if err != nil {
-		fmt.Fprintln(os.Stderr, language.Error(err))
+		complain(err)
 		os.Exit(3)
 	}
 }
@@ -77,7 +79,8 @@ func serve(socket, group string, key signer.Signer, lang i18n.Lang) error {
 // listen makes the socket for this user alone, in place of one that a killed signer left.
 func listen(ctx context.Context, socket string) (net.Listener, error) {
 	if info, err := os.Lstat(socket); err == nil {
-		if _, err := signer.Dial(socket); info.Mode()&fs.ModeSocket == 0 || !errors.Is(err, syscall.ECONNREFUSED) {
+		_, err := signer.Dial(socket)
+		if info.Mode()&fs.ModeSocket == 0 || !errors.Is(err, syscall.ECONNREFUSED) {
 			return nil, i18n.Msg("signer.in_use", "socket", socket)
 		}
 		if err := os.Remove(socket); err != nil {

@@ -1,23 +1,18 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
 	"github.com/oasis-rules/oasis/gate"
 	"github.com/oasis-rules/oasis/i18n"
 	"github.com/oasis-rules/oasis/internal/app/audit"
 	"github.com/oasis-rules/oasis/internal/base/wire"
-	"github.com/oasis-rules/oasis/internal/record/config"
 	"github.com/oasis-rules/oasis/internal/record/ledger"
 	"github.com/oasis-rules/oasis/internal/verdict"
 	"github.com/oasis-rules/oasis/render"
@@ -31,40 +26,67 @@ type book struct {
 	asJSON bool
 }
 
+// bookFlags is the filter as it was typed.
+type bookFlags struct{ decision, since, until string }
+
+func (f *bookFlags) parse(into *audit.Filter) (err error) {
+	verdicts := []verdict.Verdict{verdict.Allow, verdict.Ask, verdict.Block}
+	into.Decision = verdict.Verdict(f.decision)
+	if f.decision != "" && !slices.Contains(verdicts, into.Decision) {
+		return i18n.Msg("ruleset.unknown_value", "value", f.decision, "known", verdicts)
+	}
+	if f.since != "" {
+		if into.Since, err = audit.ParseTime(f.since, time.Now()); err != nil {
+			return err
+		}
+	}
+	if f.until != "" {
+		into.Until, err = audit.ParseTime(f.until, time.Now())
+	}
+	return err
+}
+
 // bookCommand makes a command that reads the ledger through the filter flags.
 func (a *app) bookCommand(use, key string, args arity, run func(b *book, args []string) error) *cobra.Command {
 	var (
-		b                      book
-		decision, since, until string
+		b     book
+		typed bookFlags
 	)
-	cmd := a.command(use, key, args, func(args []string) (err error) {
-		verdicts := []verdict.Verdict{verdict.Allow, verdict.Ask, verdict.Block}
-		if b.filter.Decision = verdict.Verdict(decision); decision != "" && !slices.Contains(verdicts, b.filter.Decision) {
-			return i18n.Msg("ruleset.unknown_value", "value", decision, "known", verdicts)
+	cmd := a.command(use, key, args, a.withHome(func(home string, args []string) error {
+		if err := typed.parse(&b.filter); err != nil {
+			return err
 		}
-		for into, text := range map[*time.Time]string{&b.filter.Since: since, &b.filter.Until: until} {
-			if text != "" && err == nil {
-				*into, err = audit.ParseTime(text, time.Now())
-			}
-		}
-		if err == nil {
-			b.home, err = config.Home(a.homeFlag)
-		}
-		if err == nil {
-			b.files, err = ledger.Open(b.home).Files()
-		}
+		files, err := ledger.Open(home).Files()
 		if err != nil {
 			return err
 		}
+		b.home, b.files = home, b.filter.Narrow(files)
 		return run(&b, args)
-	})
+	}))
 	flags := cmd.Flags()
 	flags.StringVar(&b.filter.Agent, "agent", "", a.t("flag.log_agent"))
-	flags.StringVar(&decision, "decision", "", a.t("flag.decision"))
-	flags.StringVar(&since, "since", "", a.t("flag.since"))
-	flags.StringVar(&until, "until", "", a.t("flag.until"))
+	flags.StringVar(&typed.decision, "decision", "", a.t("flag.decision"))
+	flags.StringVar(&typed.since, "since", "", a.t("flag.since"))
+	flags.StringVar(&typed.until, "until", "", a.t("flag.until"))
 	flags.BoolVar(&b.asJSON, "json", false, a.t("flag.json"))
 	return cmd
+}
+
+// narrator has the built-in rules stand in for ones that do not load, because that is when the log is needed most.
+func (a *app) narrator() (*audit.Narrator, error) {
+	g, err := a.gate(gate.Options{})
+	if err != nil {
+		fmt.Fprintln(a.err, "OASIS: "+a.lang.Error(err))
+		g, err = a.gate(gate.Options{Builtin: true})
+	}
+	if err != nil {
+		return nil, err
+	}
+	n, unread := audit.NewNarrator(g)
+	if unread != nil {
+		fmt.Fprintln(a.err, "OASIS: "+a.lang.Error(unread))
+	}
+	return n, nil
 }
 
 func (a *app) logCommand() *cobra.Command {
@@ -74,83 +96,84 @@ func (a *app) logCommand() *cobra.Command {
 		cmd             *cobra.Command
 	)
 	cmd = a.bookCommand("log [ID]", "help.log", optionalArg, func(b *book, args []string) error {
+		n, err := a.narrator()
 		switch {
+		case err != nil:
+			return err
 		case len(args) > 0:
-			return a.showRecord(b, args[0])
+			return a.showRecord(b, n, args[0])
 		case summary:
-			return a.summarise(b)
-		case limit <= 0 || b.asJSON && !follow && !cmd.Flags().Changed("limit"):
-			limit = math.MaxInt
+			return a.summarise(b, n)
 		}
-		follower := ledger.Open(b.home).Follow()
-		if err := a.list(b, limit, follow); err != nil || !follow {
+		if b.asJSON && !follow && !cmd.Flags().Changed("limit") {
+			limit = 0
+		}
+		show, follower := a.printer(b, n), ledger.Open(b.home).Follow()
+		if err := a.list(b, limit, follow, show); err != nil || !follow {
 			return err
 		}
-		return follower.Run(cmd.Context(), b.printer(a))
+		return follower.Run(cmd.Context(), show)
 	})
 	cmd.Flags().IntVarP(&limit, "limit", "n", 50, a.t("flag.limit"))
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, a.t("flag.follow"))
 	cmd.Flags().BoolVar(&summary, "summary", false, a.t("flag.summary"))
-	cmd.AddCommand(a.verifyCommand(), a.proveCommand(), a.exportCommand(), a.replayCommand(), a.pruneCommand())
+	cmd.AddCommand(
+		a.todayCommand(), a.verifyCommand(), a.proveCommand(), a.exportCommand(), a.replayCommand(), a.pruneCommand(),
+	)
 	return cmd
 }
 
-func (a *app) list(b *book, limit int, follow bool) error {
-	if limit == math.MaxInt {
-		return ledger.Each(b.files, b.printer(a))
+// list shows the last records, or all of them if limit is not positive.
+func (a *app) list(b *book, limit int, follow bool, show func(ledger.Entry)) error {
+	if limit <= 0 {
+		return ledger.Each(b.files, show)
 	}
 	entries, err := ledger.Last(b.files, limit, b.filter.Keeps)
 	if len(entries) == 0 && !follow && !b.asJSON {
 		a.say("log.empty")
 	}
 	for _, entry := range entries {
-		b.printer(a)(entry)
+		show(entry)
 	}
 	return err
 }
 
-var (
-	decisionWords = map[verdict.Verdict]string{verdict.Allow: "log.allow", verdict.Ask: "log.ask", verdict.Block: "log.block"}
-	eventWords    = map[string]string{
-		"approved": "event.approved", "always": "event.always", "declined": "event.declined", "unanswered": "event.unanswered",
-		"undelivered": "event.undelivered", "ran": "event.ran", "failed": "event.failed", "installed": "event.installed",
-		"uninstalled": "event.uninstalled", "loaded": "event.loaded", "config_set": "event.config_set", "approval_added": "event.approval_added",
-		"approval_widened": "event.approval_widened", "approval_revoked": "event.approval_revoked", "marks_cleared": "event.marks_cleared", "plan_removed": "event.plan_removed",
-		"doctor": "event.doctor",
-	}
-	kindWords = map[ledger.Kind]string{
-		ledger.KindAnswer: "log.answer", ledger.KindOutcome: "log.outcome", ledger.KindPolicy: "log.policy", ledger.KindPlan: "log.plan",
-	}
-)
-
-func (b *book) printer(a *app) func(ledger.Entry) {
+func (a *app) printer(b *book, n *audit.Narrator) func(ledger.Entry) {
 	return func(entry ledger.Entry) {
 		switch {
 		case !b.filter.Keeps(entry):
-			return
 		case b.asJSON:
 			_ = wire.Write(a.out, entry.Record) // a closed output has no reader to tell
-			return
+		default:
+			e := entry.Event()
+			a.showLine(entry.Record, e, n.CanUndo(e))
 		}
-		e := entry.Event()
-		word, score := a.t(cmp.Or(decisionWords[e.Decision], kindWords[e.Kind], "log.other")), ""
-		if e.Score != nil {
-			score = e.Score.String()
-		}
-		what := strings.Fields(strings.Join([]string{e.Agent, a.t(cmp.Or(eventWords[e.What], e.What)), e.Tool, e.Target, string(e.Data)}, " "))
-		if e.Decision != "" && e.Decision != verdict.Allow {
-			what = append(what, "("+string(e.Reason)+")")
-		}
-		lead := fmt.Sprintf("%s %s %s %s ", entry.ShortID(), localTime(entry.Time())[5:], render.Pad(word, 7), render.Pad(score, 3))
-		if columns := a.style().Columns; columns > 0 && columns < 70 {
-			a.print("", strings.TrimSpace(lead))
-			lead = "    "
-		}
-		a.print(lead, render.Escape(strings.Join(what, " ")))
 	}
 }
 
-func (a *app) showRecord(b *book, id string) error {
+// narrowLog is the width below which a record's detail gets a line of its own.
+const narrowLog = 70
+
+func (a *app) showLine(r *ledger.Record, e *ledger.Event, canUndo bool) {
+	word, detail := audit.Headline(a.lang, e)
+	if canUndo {
+		detail += " " + a.t("log.undoable", "id", e.Undo)
+	}
+	score := ""
+	if e.Score != nil {
+		score = e.Score.String()
+	}
+	wordWidth := max(render.Width(a.t("log.ask")), render.Width(a.t("log.outcome")))
+	lead := fmt.Sprintf("%s %s %s %3s ", render.Escape(r.ShortID()), r.Time().Local().Format("01-02 15:04:05"),
+		render.Pad(render.Escape(word), wordWidth), score)
+	if columns := a.style().Columns; columns > 0 && columns < narrowLog {
+		a.print("", strings.TrimSpace(lead))
+		lead = "    "
+	}
+	a.print(lead, render.Escape(detail))
+}
+
+func (a *app) showRecord(b *book, n *audit.Narrator, id string) error {
 	entry, err := ledger.Find(b.files, id)
 	if err != nil {
 		return err
@@ -158,17 +181,37 @@ func (a *app) showRecord(b *book, id string) error {
 	if b.asJSON {
 		return wire.Write(a.out, entry.Record)
 	}
-	data, err := json.Marshal(entry.Record, jsontext.WithIndent("  "))
-	for line := range strings.SplitSeq(string(data), "\n") {
-		fmt.Fprintln(a.out, render.Escape(line))
+	call, isCall, err := audit.FindCall(b.files, entry)
+	if isCall {
+		a.showStory(n.Story(&call))
+	} else {
+		a.showLine(entry.Record, entry.Event(), false)
 	}
 	return err
 }
 
-func (a *app) summarise(b *book) error {
-	s, err := audit.Summarise(b.files, &b.filter)
-	if err != nil || b.asJSON {
-		return cmp.Or(err, wire.Write(a.out, s))
+func (a *app) showStory(story audit.Story) {
+	a.print("", render.Escape(story.Title))
+	rows := make([][]string, len(story.Facts))
+	for i, fact := range story.Facts {
+		rows[i] = []string{fact.Label, render.Escape(fact.Text)}
+	}
+	a.table(rows)
+	if story.Remedy.Text != "" {
+		a.print("", "\n"+render.Escape(story.Remedy.Text))
+	}
+	if story.Remedy.Command != "" {
+		fmt.Fprintln(a.out, "  "+story.Remedy.Command) // not wrapped, so that it can be copied
+	}
+}
+
+func (a *app) summarise(b *book, n *audit.Narrator) error {
+	s, err := n.Summarise(b.files, &b.filter)
+	if err != nil {
+		return err
+	}
+	if b.asJSON {
+		return wire.Write(a.out, s)
 	}
 	a.say("log.totals", "allow", s.Total.Allowed, "ask", s.Total.Asked, "block", s.Total.Blocked)
 	if len(s.Causes) == 0 {
@@ -176,22 +219,46 @@ func (a *app) summarise(b *book) error {
 	}
 	rows := [][]string{{a.t("log.ask"), a.t("log.block"), a.t("log.cause")}}
 	for _, c := range s.Causes {
-		rows = append(rows, []string{strconv.Itoa(c.Asked), strconv.Itoa(c.Blocked), render.Escape(c.Cause)})
+		name := c.Text
+		if c.IsRule {
+			name = c.ID + "  " + c.Text
+		}
+		rows = append(rows, []string{strconv.Itoa(c.Asked), strconv.Itoa(c.Blocked), render.Escape(name)})
 	}
 	a.table(rows)
 	a.say("log.silence")
 	return nil
 }
 
-func (a *app) exportCommand() *cobra.Command {
-	cmd := a.bookCommand("export --sarif", "help.log_export", noArgs, func(b *book, _ []string) error {
-		g, err := a.gate(gate.Options{})
-		if err != nil {
-			return err
+func (a *app) todayCommand() *cobra.Command {
+	return a.command("today", "help.log_today", noArgs, a.withGate(func(g *gate.Gate, _ []string) error {
+		digest, err := audit.Today(g, time.Now())
+		if err == nil {
+			a.print("", digest)
 		}
-		defer fmt.Fprintln(a.out)
-		return audit.SARIF(a.out, b.files, &b.filter, g.Rules(), a.lang)
+		return err
+	}))
+}
+
+func (a *app) exportCommand() *cobra.Command {
+	var asSARIF, asHTML bool
+	cmd := a.bookCommand("export --html|--sarif", "help.log_export", noArgs, func(b *book, _ []string) error {
+		n, err := a.narrator()
+		switch {
+		case err != nil:
+			return err
+		case asHTML && asSARIF:
+			return i18n.Msg("log.one_format")
+		case asHTML:
+			return n.HTML(a.out, b.files, &b.filter)
+		}
+		note, err := n.SARIF(a.out, b.files, &b.filter)
+		if note != "" {
+			fmt.Fprintln(a.err, "OASIS: "+note)
+		}
+		return err
 	})
-	cmd.Flags().Bool("sarif", true, a.t("flag.sarif"))
+	cmd.Flags().BoolVar(&asSARIF, "sarif", false, a.t("flag.sarif"))
+	cmd.Flags().BoolVar(&asHTML, "html", false, a.t("flag.html"))
 	return cmd
 }

@@ -44,19 +44,18 @@ func (a *app) showReplay(r *audit.Replay) {
 	if fewer < 0 {
 		key, fewer = "replay.more", -fewer
 	}
-	a.say(key, "calls", r.Before.Allowed+r.Before.Asked+r.Before.Blocked, "before", r.Before.Asked, "after", r.After.Asked, "count", fewer)
-	for _, group := range []struct {
-		key   string
-		count int
-		after verdict.Verdict
-	}{{"replay.blocked", r.NewlyBlocked, verdict.Block}, {"replay.asked", r.NewlyAsked, verdict.Ask}, {"replay.allowed", r.NewlyAllowed, verdict.Allow}} {
-		a.showReplayed(group.key, group.count, r.Changed, func(c *audit.Replayed) string {
-			if c.After != group.after {
+	a.say(key, "calls", r.Before.All(), "before", r.Before.Asked, "after", r.After.Asked, "count", fewer)
+	becoming := func(after verdict.Verdict) func(*audit.Replayed) string {
+		return func(c *audit.Replayed) string {
+			if c.After != after {
 				return ""
 			}
-			return a.t(decisionWords[c.Before]) + " → " + a.t(decisionWords[c.After])
-		})
+			return audit.Verdict(a.lang, c.Before) + " → " + audit.Verdict(a.lang, c.After)
+		}
 	}
+	a.showReplayed("replay.blocked", r.NewlyBlocked, r.Changed, becoming(verdict.Block))
+	a.showReplayed("replay.asked", r.NewlyAsked, r.Changed, becoming(verdict.Ask))
+	a.showReplayed("replay.allowed", r.NewlyAllowed, r.Changed, becoming(verdict.Allow))
 	a.showReplayed("replay.unfaithful", r.Unfaithful, r.Partial, func(c *audit.Replayed) string {
 		if c.Partial[0] == ledger.PartialDisk {
 			return a.t("replay.disk")

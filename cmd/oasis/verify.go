@@ -51,7 +51,8 @@ func (a *app) verifyCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if a.showReport(&report, s.Keys != nil || s.LastKey != "", asJSON); report.Count > 0 {
+		a.showReport(&report, s.Keys != nil || s.LastKey != "", asJSON)
+		if report.Count > 0 {
 			return exitAsk
 		}
 		return nil
@@ -69,17 +70,21 @@ func (a *app) progress(files []ledger.File) func(done int64) {
 			total += info.Size()
 		}
 	}
-	return func(done int64) { fmt.Fprint(a.err, "\r", a.t("verify.progress", "percent", min(100, 100*done/total))) }
+	return func(done int64) {
+		fmt.Fprint(a.err, "\r", a.t("verify.progress", "percent", min(100, 100*done/total)))
+	}
 }
 
 func (a *app) showReport(r *ledger.Report, keyChecked, asJSON bool) {
 	if asJSON {
 		violations := make([]map[string]any, len(r.Violations))
 		for i, v := range r.Violations {
-			violations[i] = map[string]any{"violation": v.Name, "file": v.File, "line": v.Line, "text": a.lang.Error(v.Why)}
+			text := a.lang.Error(v.Why)
+			violations[i] = map[string]any{"violation": v.Name, "file": v.File, "line": v.Line, "text": text}
 		}
 		_ = wire.Write(a.out, map[string]any{ // a closed output has no reader to tell
-			"valid": r.Count == 0, "records": r.Records, "files": r.Files, "head": r.Head, "keys": r.Signers, "torn": r.Torn, "count": r.Count, "violations": violations,
+			"valid": r.Count == 0, "records": r.Records, "files": r.Files, "head": r.Head, "keys": r.Signers,
+			"torn": r.Torn, "count": r.Count, "violations": violations,
 		})
 		return
 	}
@@ -98,7 +103,8 @@ func (a *app) showReport(r *ledger.Report, keyChecked, asJSON bool) {
 		fmt.Fprintln(a.out, "key ", key)
 	}
 	fmt.Fprintln(a.out, "head", r.Head)
-	if a.say("verify.keep_head"); !keyChecked {
+	a.say("verify.keep_head")
+	if !keyChecked {
 		a.say("verify.key_unchecked")
 	}
 }
@@ -112,10 +118,12 @@ func (a *app) verifyProof(proof *ledger.Proof, keys []string, asJSON bool) error
 		a.print("✗ ", a.lang.Error(err))
 		return exitAsk
 	case asJSON:
-		return wire.Write(a.out, map[string]any{"valid": true, "record": proven.Record, "keys": proven.Signers, "step": proven.Step})
+		return wire.Write(a.out, map[string]any{
+			"valid": true, "record": proven.Record, "keys": proven.Signers, "step": proven.Step,
+		})
 	}
 	a.print("✓ ", a.t("verify.proved", "id", render.Escape(proven.Record.ID)))
-	(&book{}).printer(a)(ledger.Entry{Record: proven.Record})
+	a.showLine(proven.Record, proven.Record.Event(), false)
 	if proven.Step > 0 {
 		a.print("✓ ", a.t("verify.proved_step", "step", proven.Step))
 	}
@@ -151,7 +159,7 @@ func (a *app) pruneCommand() *cobra.Command {
 		before string
 		dryRun bool
 	)
-	cmd := a.command("prune --before TIME", "help.log_prune", noArgs, a.withHome(func(home string, _ []string) error {
+	prune := a.withHome(func(home string, _ []string) error {
 		if before == "" {
 			return i18n.Msg("log.needs_before")
 		}
@@ -159,24 +167,28 @@ func (a *app) pruneCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		old, _, err := ledger.Open(home).Prunable(limit)
-		if err == nil && old != nil && !dryRun {
-			old, err = audit.Prune(home, limit)
+		pruning, err := audit.Prune(home, limit, dryRun)
+		if err == nil {
+			a.showPruning(pruning, dryRun)
 		}
-		if err != nil {
-			return err
-		}
-		if old == nil {
-			a.say("log.nothing_old")
-		} else if dryRun {
-			a.say("setup.preview")
-		}
-		for _, file := range old {
-			a.print(a.t("setup.remove")+" ", tilde(file.Path))
-		}
-		return nil
-	}))
+		return err
+	})
+	cmd := a.command("prune --before TIME", "help.log_prune", noArgs, prune)
 	cmd.Flags().StringVar(&before, "before", "", a.t("flag.before"))
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, a.t("flag.dry_run"))
 	return cmd
+}
+
+func (a *app) showPruning(p ledger.Pruning, dryRun bool) {
+	if p.Old == nil {
+		a.say("log.nothing_old")
+	} else if dryRun {
+		a.say("setup.preview")
+	}
+	for _, file := range p.Old {
+		a.print(a.t("setup.remove")+" ", tilde(file.Path))
+	}
+	if p.Mixed != nil {
+		a.say("log.old_remain", "file", tilde(p.Mixed.Path))
+	}
 }

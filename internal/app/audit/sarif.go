@@ -20,16 +20,17 @@ import (
 
 type object = map[string]any
 
-// SARIF writes the refused calls, and those with a finding, as SARIF 2.1.0.
-// A result's location is its line in the ledger.
-func SARIF(w io.Writer, files []ledger.File, f *Filter, set *rules.Set, lang i18n.Lang) error {
+// SARIF writes the refused calls, and those with a finding, as SARIF 2.1.0. A
+// result's location is its line in the ledger. note says if any were left out.
+func (n *Narrator) SARIF(w io.Writer, files []ledger.File, f *Filter) (note string, err error) {
+	set, lang := n.rules, n.lang
 	var descriptors, results []object
 	index := map[string]int{}
-	err := decisions(files, f, func(entry ledger.Entry, e *ledger.Event) {
+	err = decisions(files, f, func(entry ledger.Entry, e *ledger.Event) {
 		if e.Decision != verdict.Block && len(e.Findings) == 0 {
 			return
 		}
-		id, score, level := cause(e), *cmp.Or(e.Score, new(rules.Blocked)), "note"
+		id, score, level := append(causes(e), "")[0], *cmp.Or(e.Score, new(rules.Blocked)), "note"
 		switch {
 		case e.Decision == verdict.Block:
 			level = "error"
@@ -53,9 +54,9 @@ func SARIF(w io.Writer, files []ledger.File, f *Filter, set *rules.Set, lang i18
 		})
 	})
 	if err != nil {
-		return err
+		return "", err
 	}
-	return json.MarshalWrite(w, object{
+	return "", json.MarshalWrite(w, object{
 		"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0",
 		"runs": []object{{
 			"tool":    object{"driver": object{"name": "OASIS", "language": lang, "informationUri": "https://github.com/oasis-rules/oasis", "rules": descriptors}},

@@ -7,7 +7,6 @@ import (
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
 	"github.com/oasis-rules/oasis/gate"
-	"github.com/oasis-rules/oasis/i18n"
 	"github.com/oasis-rules/oasis/internal/record/ledger"
 )
 
@@ -22,7 +21,8 @@ func TestSARIFIsValid(t *testing.T) {
 	g.Decide(gate.Call{})
 	files, _ := ledger.Open(g.Home()).Files()
 	var out bytes.Buffer
-	if err := SARIF(&out, files, &Filter{}, g.Rules(), i18n.Korean); err != nil {
+	n, _ := NewNarrator(g)
+	if _, err := n.SARIF(&out, files, &Filter{}); err != nil {
 		t.Fatal(err)
 	}
 	report, err := sarif.FromBytes(out.Bytes())

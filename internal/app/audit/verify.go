@@ -88,11 +88,16 @@ func readProof(path string) (*ledger.Proof, error) {
 	return nil, err
 }
 
-// Prune removes the files of home's ledger that were closed before a time.
-func Prune(home string, before time.Time) ([]ledger.File, error) {
+// Prune removes the files of home's ledger that hold only records from before a time.
+func Prune(home string, before time.Time, dryRun bool) (ledger.Pruning, error) {
+	book := ledger.Open(home)
+	plan, err := book.Prunable(before)
+	if err != nil || dryRun || plan.IsEmpty() {
+		return plan, err
+	}
 	key, err := Signer(home)
 	if err != nil {
-		return nil, err
+		return plan, err
 	}
-	return ledger.Open(home).Prune(key, before)
+	return book.Prune(key, before)
 }

@@ -26,6 +26,7 @@ const (
 	closedTorn    = "torn"
 	closedKey     = "key"
 	closedAltered = "altered"
+	closedPruning = "pruning"
 )
 
 // Ledger is the numbered files in $OASIS_HOME/ledger.
@@ -75,11 +76,20 @@ type head struct {
 	size int64
 }
 
+// fallsShortOf reports whether a chain that ends here lacks the noted record.
+func (h head) fallsShortOf(noted head) bool {
+	if h.File != noted.File {
+		return h.File < noted.File
+	}
+	return h.Records <= noted.Records && h.Hash != noted.Hash
+}
+
 const headFormat = "1 %9d %19d %19d %64s %64s\n" // the first number is the format's version
 
 func (l *Ledger) readHead() (h head) {
 	data, _ := os.ReadFile(l.headFile) // without it, the files themselves are read
-	if _, err := fmt.Sscanf(string(data), "1 %d %d %d %s %s", &h.File, &h.size, &h.Records, &h.Hash, &h.Key); err != nil || !IsHex(h.Hash, 64) {
+	_, err := fmt.Sscanf(string(data), "1 %d %d %d %s %s", &h.File, &h.size, &h.Records, &h.Hash, &h.Key)
+	if err != nil || !IsHex(h.Hash, 64) {
 		return head{}
 	}
 	return h
@@ -100,35 +110,54 @@ func (l *Ledger) Head() string { return l.readHead().Hash }
 
 // Append signs events, writes them to disk and returns the last one's record.
 // It is safe across processes, and its cost does not depend on the ledger's length.
-func (l *Ledger) Append(s signer.Signer, events ...*Event) (record *Record, err error) {
+func (l *Ledger) Append(s signer.Signer, events ...*Event) (*Record, error) {
+	return l.appendLocked(s, false, events)
+}
+
+func (l *Ledger) appendLocked(s signer.Signer, newFile bool, events []*Event) (record *Record, err error) {
 	err = store.Locked(l.headFile, func() error {
-		h, target, closed, err := l.findEnd(hex.EncodeToString(s.Public()))
-		if err != nil {
-			return err
+		record, err = l.extend(s, newFile, events)
+		if errors.Is(err, signer.ErrKeyChanged) {
+			record, err = l.extend(s, newFile, events)
 		}
-		if previous := h.Link; target != h.File {
-			if h = (head{Link: Link{File: target, Hash: noHash}}); closed != "" {
-				events = append([]*Event{{Kind: KindContinuation, What: closed, Link: &previous}}, events...)
-			}
-		}
-		var lines []byte
-		for _, e := range events {
-			line, err := e.encode()
-			if err == nil {
-				record, line, h.Hash, err = seal(s, e.recordType(), line, h.Records, h.Hash)
-			}
-			if err != nil {
-				return err
-			}
-			lines, h.Records, h.Key = append(lines, line...), h.Records+1, record.Key
-		}
-		if err := l.write(target, lines, h.size == 0); err != nil {
-			return err
-		}
-		h.size += int64(len(lines))
-		return l.writeHead(h)
+		return err
 	})
 	return record, err
+}
+
+// extend writes nothing unless every event was signed, and returns once they are on disk.
+func (l *Ledger) extend(s signer.Signer, newFile bool, events []*Event) (record *Record, err error) {
+	h, target, closed, err := l.findEnd(hex.EncodeToString(s.Public()))
+	if err != nil {
+		return nil, err
+	}
+	if newFile && target == h.File {
+		target, closed = target+1, closedPruning
+	}
+	if closed != "" {
+		events = append([]*Event{{Kind: KindContinuation, What: closed, Link: new(h.Link)}}, events...)
+	}
+	if target != h.File {
+		h = head{Link: Link{File: target, Hash: noHash}}
+	}
+	var lines []byte
+	for _, e := range events {
+		payload, err := e.encode()
+		if err != nil {
+			return nil, err
+		}
+		var line []byte
+		if record, line, h.Hash, err = seal(s, e.recordType(), payload, h.Records, h.Hash); err != nil {
+			return nil, err
+		}
+		lines = append(lines, line...)
+		h.Records, h.Key = h.Records+1, record.Key
+	}
+	if err := l.write(target, lines, h.size == 0); err != nil {
+		return nil, err
+	}
+	h.size += int64(len(lines))
+	return record, l.writeHead(h)
 }
 
 func (l *Ledger) write(number int, lines []byte, isNew bool) error {
@@ -172,7 +201,8 @@ func (l *Ledger) findEnd(key string) (h head, target int, closed string, err err
 			continue
 		}
 		target = max(target, file.Number+1)
-		if h = noted; file.Number == noted.File && info.Size() == noted.size {
+		if file.Number == noted.File && info.Size() == noted.size {
+			h = noted
 			break
 		}
 		torn := false
@@ -186,8 +216,9 @@ func (l *Ledger) findEnd(key string) (h head, target int, closed string, err err
 			break
 		}
 	}
+	isLast := target == h.File+1 && len(files) > 0 && files[len(files)-1].Number == h.File
 	switch {
-	case h.File < noted.File || h.File == noted.File && h.Records <= noted.Records && h.Hash != noted.Hash:
+	case h.fallsShortOf(noted):
 		// Acknowledged records are gone. Citing them keeps that on record.
 		return noted, max(target, noted.File+1), closedAltered, nil
 	case h.Key != key && h.Key != noted.Key && h.Hash != "":
@@ -195,7 +226,7 @@ func (l *Ledger) findEnd(key string) (h head, target int, closed string, err err
 	case closed != "" || h.Hash == "":
 	case h.Key != key:
 		closed = closedKey
-	case h.size >= l.MaxFile || target != h.File+1 || files[len(files)-1].Number != h.File:
+	case h.size >= l.MaxFile || !isLast:
 		closed = closedFull
 	default:
 		target = h.File

@@ -1,6 +1,8 @@
 package ledger
 
 import (
+	"slices"
+
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -110,6 +112,14 @@ func (r *Record) Event() *Event {
 	}
 	return &e
 }
+
+// IsQuestion reports whether the owner was asked about a call of their own agent's.
+func (e *Event) IsQuestion() bool {
+	return e.Decision == verdict.Ask && e.Trust == verdict.Operator && e.Reason != verdict.PlanProposed
+}
+
+// IsWhole reports whether the call's parameters are recorded as they were.
+func (e *Event) IsWhole() bool { return !slices.Contains(e.Partial, PartialContent) }
 
 func (e *Event) recordType() string {
 	switch {

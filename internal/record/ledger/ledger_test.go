@@ -164,12 +164,37 @@ func TestNewFilesContinueTheChain(t *testing.T) {
 	if got := violations(t, Verifier{Keys: []string{hex.EncodeToString(keyOf(2).Public())}}, files...); !slices.Equal(got, []string{"wrong_key:1"}) {
 		t.Errorf("with only the new key: %v", got)
 	}
-	if old, err := l.Prune(keyOf(2), time.Now().Add(-time.Hour)); old != nil || err != nil {
+	if old, err := l.Prune(keyOf(2), time.Now().Add(-time.Hour)); !old.IsEmpty() || err != nil {
 		t.Errorf("pruned young files: %v %v", old, err)
 	}
 	old, err := l.Prune(keyOf(2), time.Now().Add(time.Hour))
-	if got := own(t, l); err != nil || got != nil || len(old) != len(files)-1 {
-		t.Errorf("after pruning %d files: %v %v", len(old), got, err)
+	if got := own(t, l); err != nil || got != nil || len(old.Old) != len(files) {
+		t.Errorf("after pruning %d files: %v %v", len(old.Old), got, err)
+	}
+}
+
+func TestPruningClosesAFileThatAlsoHasNewRecords(t *testing.T) {
+	l := Open(t.TempDir())
+	moment := func() time.Time {
+		time.Sleep(2 * time.Millisecond) // timestamps have milliseconds
+		defer time.Sleep(2 * time.Millisecond)
+		return time.Now()
+	}
+	fill(t, l, keyOf(1), 2)
+	early := moment()
+	newer := fill(t, l, keyOf(1), 1)
+	late := moment()
+	pruning, err := l.Prune(keyOf(1), early)
+	if _, lost := Find(filesOf(t, l), newer.ID); err != nil || lost != nil || pruning.Mixed == nil {
+		t.Fatalf("%+v %v %v", pruning, err, lost)
+	}
+	newest := fill(t, l, keyOf(1), 1)
+	pruning, err = l.Prune(keyOf(1), late)
+	if _, lost := Find(filesOf(t, l), newest.ID); err != nil || lost != nil || len(pruning.Old) != 1 {
+		t.Fatalf("%+v %v %v", pruning, err, lost)
+	}
+	if got := own(t, l); got != nil {
+		t.Errorf("violations %v", got)
 	}
 }
 

@@ -69,7 +69,9 @@ func include(entry Entry, s signer.Signer) (in Inclusion, err error) {
 		if l.err != nil && !l.ended {
 			return
 		}
-		if broken = broken || l.err != nil || !l.signed || l.record.Previous != last || l.record.Key != entry.Key; !broken {
+		follows := l.signed && l.record.Previous == last && l.record.Key == entry.Key
+		broken = broken || !follows
+		if !broken {
 			hashes, _ := tlog.StoredHashes(size, l.record.Signed(), reader)
 			stored, size, last = append(stored, hashes...), size+1, l.hash
 		}
@@ -85,7 +87,8 @@ func include(entry Entry, s signer.Signer) (in Inclusion, err error) {
 		in.Path = append(in.Path, hex.EncodeToString(hash[:]))
 	}
 	root, _ := tlog.TreeHash(size, reader)
-	payload, _ := (&Event{Kind: KindRoot, Link: &Link{File: entry.File.Number, Hash: hex.EncodeToString(root[:]), Records: size}}).encode()
+	tree := &Link{File: entry.File.Number, Hash: hex.EncodeToString(root[:]), Records: size}
+	payload, _ := (&Event{Kind: KindRoot, Link: tree}).encode() // has only plain fields
 	if _, in.Root, _, err = seal(s, Result, payload, 0, noHash); err != nil {
 		return in, err
 	}
@@ -133,19 +136,21 @@ func (p *Proof) Check(keys []string) (Proven, error) {
 	return proven, nil
 }
 
+func parseSigned(line []byte) (*Record, error) {
+	r, err := Parse(line)
+	if err == nil && !r.validSignature(r.Signed()) {
+		return nil, i18n.Msg("verify.signature")
+	}
+	return r, err
+}
+
 func (in *Inclusion) check() (record *Record, rootKey string, err error) {
-	var root *Record
-	for _, part := range []struct {
-		into **Record
-		from []byte
-	}{{&record, in.Record}, {&root, in.Root}} {
-		r, err := Parse(part.from)
-		if err != nil {
-			return nil, "", err
-		}
-		if *part.into = r; !r.validSignature(r.Signed()) {
-			return nil, "", i18n.Msg("verify.signature")
-		}
+	if record, err = parseSigned(in.Record); err != nil {
+		return nil, "", err
+	}
+	root, err := parseSigned(in.Root)
+	if err != nil {
+		return nil, "", err
 	}
 	tree := root.Event()
 	if tree.Kind != KindRoot || tree.Link == nil {
@@ -160,7 +165,8 @@ func (in *Inclusion) check() (record *Record, rootKey string, err error) {
 		hashes = append(hashes, tlog.Hash(data))
 	}
 	n := len(in.Path)
-	if tlog.CheckRecord(hashes[:n], tree.Link.Records, hashes[n], *record.Sequence, tlog.RecordHash(record.Signed())) != nil {
+	leaf := tlog.RecordHash(record.Signed())
+	if tlog.CheckRecord(hashes[:n], tree.Link.Records, hashes[n], *record.Sequence, leaf) != nil {
 		return nil, "", i18n.Msg("verify.not_included")
 	}
 	return record, root.Key, nil

@@ -40,7 +40,8 @@ func eachLine(path string, offset int64, visit func(line) bool) error {
 	reader := bufio.NewReaderSize(file, 1<<18)
 	for l := (line{number: 1}); ; {
 		part, err := reader.ReadSlice('\n')
-		if l.size += len(part); len(l.text) < maxLine {
+		l.size += len(part)
+		if len(l.text) < maxLine {
 			l.text = append(l.text, part...)
 		} else {
 			l.text[0] = '!'
@@ -53,10 +54,12 @@ func eachLine(path string, offset int64, visit func(line) bool) error {
 		}
 		l.ended = err == nil
 		blank := len(bytes.TrimSpace(l.text)) == 0
-		if !blank && !visit(l) || !l.ended {
+		goOn := blank || visit(l)
+		if !goOn || !l.ended {
 			return nil
 		}
-		if l.number, l.text = l.number+1, nil; !blank {
+		l.number, l.text = l.number+1, nil
+		if !blank {
 			l.size = 0 // a blank line's size counts towards the next
 		}
 	}
@@ -71,20 +74,7 @@ type Entry struct {
 
 // Each calls visit with the records of files in order. It checks no signature
 // and skips what does not parse: that is for [Verifier].
-func Each(files []File, visit func(Entry)) error {
-	for _, file := range files {
-		err := eachLine(file.Path, 0, func(l line) bool {
-			if r, err := Parse(l.text); err == nil {
-				visit(Entry{r, file, l.number})
-			}
-			return true
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
+func Each(files []File, visit func(Entry)) error { return Mentioning(files, "", visit) }
 
 // Last returns the last n records that keep accepts, reading no older files than it must.
 func Last(files []File, n int, keep func(Entry) bool) (last []Entry, err error) {
@@ -100,22 +90,37 @@ func Last(files []File, n int, keep func(Entry) bool) (last []Entry, err error) 
 	return last, err
 }
 
+// Mentioning is [Each] for the records whose line holds a text. It parses no others.
+func Mentioning(files []File, text string, visit func(Entry)) error {
+	wanted := []byte(text)
+	for _, file := range files {
+		err := eachLine(file.Path, 0, func(l line) bool {
+			if !bytes.Contains(l.text, wanted) {
+				return true
+			}
+			if r, err := Parse(l.text); err == nil {
+				visit(Entry{r, file, l.number})
+			}
+			return true
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Find returns the one record whose id starts with prefix, with or without "gef-".
 func Find(files []File, prefix string) (Entry, error) {
 	short := strings.TrimPrefix(strings.ToLower(prefix), "gef-")
 	var found []Entry
-	for _, file := range files {
-		err := eachLine(file.Path, 0, func(l line) bool {
-			if bytes.Contains(l.text, []byte(short)) {
-				if r, err := Parse(l.text); err == nil && strings.HasPrefix(strings.TrimPrefix(r.ID, "gef-"), short) {
-					found = append(found, Entry{r, file, l.number})
-				}
-			}
-			return len(found) < 2
-		})
-		if err != nil {
-			return Entry{}, err
+	err := Mentioning(files, short, func(entry Entry) {
+		if len(found) < 2 && strings.HasPrefix(strings.TrimPrefix(entry.ID, "gef-"), short) {
+			found = append(found, entry)
 		}
+	})
+	if err != nil {
+		return Entry{}, err
 	}
 	switch len(found) {
 	case 0:

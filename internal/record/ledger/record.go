@@ -111,7 +111,9 @@ func Encode(payload any) (jsontext.Value, error) {
 }
 
 // seal signs a new record and returns it with its line and its hash.
-func seal(s signer.Signer, kind string, payload jsontext.Value, sequence int64, previous string) (r *Record, line []byte, hash string, err error) {
+func seal(
+	s signer.Signer, kind string, payload jsontext.Value, sequence int64, previous string,
+) (r *Record, line []byte, hash string, err error) {
 	if len(payload) > MaxPayload {
 		return nil, nil, "", i18n.Msg("ledger.too_large", "size", len(payload), "max", MaxPayload)
 	}
@@ -120,14 +122,16 @@ func seal(s signer.Signer, kind string, payload jsontext.Value, sequence int64, 
 	id := random[16:]
 	id[6], id[8] = id[6]&0x0f|0x40, id[8]&0x3f|0x80 // a version 4 UUID
 	r = &Record{
-		Agent: "oasis", Previous: previous, Version: gefVersion, Nonce: hex.EncodeToString(random[:16]), Payload: payload,
-		ID:   fmt.Sprintf("gef-%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:]),
-		Type: kind, Sequence: &sequence, Key: hex.EncodeToString(s.Public()), Timestamp: time.Now().UTC().Format(timeLayout),
+		Agent: "oasis", Version: gefVersion, Type: kind, Payload: payload,
+		ID:    fmt.Sprintf("gef-%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:]),
+		Nonce: hex.EncodeToString(random[:16]), Previous: previous, Sequence: &sequence,
+		Key: hex.EncodeToString(s.Public()), Timestamp: time.Now().UTC().Format(timeLayout),
 	}
 	signed := r.Signed()
 	signature, err := s.Sign(signed)
 	r.Signature = base64.RawURLEncoding.EncodeToString(signature)
-	return r, slices.Concat(signed[:len(signed)-1], []byte(`,"signature":"`+r.Signature+"\"}\n")), hashOf(signed), err
+	line = slices.Concat(signed[:len(signed)-1], []byte(`,"signature":"`+r.Signature+"\"}\n"))
+	return r, line, hashOf(signed), err
 }
 
 // Parse reads a line and checks its schema, but not its signature.
@@ -164,7 +168,9 @@ func Parse(line []byte) (*Record, error) {
 // IsHex reports whether text is so many lower-case hex digits.
 func IsHex(text string, digits int) bool {
 	for i := range len(text) {
-		if c := text[i]; (c < '0' || c > '9') && (c < 'a' || c > 'f') {
+		c := text[i]
+		isDigit, isLetter := '0' <= c && c <= '9', 'a' <= c && c <= 'f'
+		if !isDigit && !isLetter {
 			return false
 		}
 	}
@@ -194,12 +200,18 @@ func canonical(raw jsontext.Value) (jsontext.Value, error) {
 
 func survivesRounding(number string) bool {
 	f, err := strconv.ParseFloat(number, 64)
-	if math.Abs(f) < 1<<53 || errors.Is(err, strconv.ErrRange) || len(number) > 400 {
-		return math.Abs(f) < 1<<53
+	if math.Abs(f) < 1<<53 {
+		return true
+	}
+	if errors.Is(err, strconv.ErrRange) || len(number) > 400 {
+		return false
 	}
 	written, _ := new(big.Rat).SetString(number)
 	shortest, _ := new(big.Rat).SetString(strconv.FormatFloat(f, 'e', -1, 64))
-	return written != nil && (written.Cmp(shortest) == 0 || written.Cmp(new(big.Rat).SetFloat64(f)) == 0)
+	if written == nil {
+		return false
+	}
+	return written.Cmp(shortest) == 0 || written.Cmp(new(big.Rat).SetFloat64(f)) == 0
 }
 
 // validSignature checks the record's signature over its signed bytes.

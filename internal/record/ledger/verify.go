@@ -99,7 +99,9 @@ func checkLines(path string, visit func(*checked)) error {
 			lines, size = make([]checked, 0, len(lines)), 0
 		}
 		err = eachLine(path, 0, func(l line) bool {
-			if lines, size = append(lines, checked{line: l}), size+len(l.text)+256; size > 1<<17 {
+			lines = append(lines, checked{line: l})
+			size += len(l.text) + 256
+			if size > 1<<17 {
 				flush()
 			}
 			return true
@@ -157,7 +159,8 @@ func (c *chain) list(violations ...Violation) {
 func (c *chain) open(file File) {
 	previous := c.file
 	c.file, c.first, c.nonces = file, nil, map[uint64]struct{}{}
-	if c.Files++; previous.Number > 0 && file.Number != previous.Number+1 {
+	c.Files++
+	if previous.Number > 0 && file.Number != previous.Number+1 {
 		c.report(MissingFile, 1, "verify.missing_file", "number", previous.Number+1)
 	}
 }
@@ -170,7 +173,8 @@ func (c *chain) close() {
 }
 
 func (c *chain) add(l *checked) {
-	if c.done += int64(l.size); c.Progress != nil && l.number%1024 == 0 {
+	c.done += int64(l.size)
+	if c.Progress != nil && l.number%1024 == 0 {
 		c.Progress(c.done)
 	}
 	if l.err != nil && !l.ended {
@@ -205,10 +209,8 @@ func (c *chain) add(l *checked) {
 	}
 	c.unique(c.ids, r.ID, "record_id", l.number)
 	c.unique(c.nonces, r.Nonce, "nonce", l.number)
-	if c.pruned != nil && r.Type == Result {
-		if e := r.Event(); e.Kind == KindCheckpoint && e.Link != nil && e.Link.File >= c.pruned.File && (e.Link.File > c.pruned.File || *e.Link == *c.pruned) {
-			c.pruned = nil
-		}
+	if c.pruned != nil && r.Type == Result && r.Event().standsInFor(c.pruned) {
+		c.pruned = nil
 	}
 	c.wanted = slices.DeleteFunc(c.wanted, func(hash string) bool { return hash == l.hash })
 	c.Records++
@@ -220,19 +222,19 @@ func (c *chain) begin(l *checked) {
 	c.first = l.record
 	e := l.record.Event()
 	continues := e.Kind == KindContinuation && e.Link != nil
-	if n, key := len(c.Signers), l.record.Key; n == 0 || c.Signers[n-1] != key {
-		if c.Signers = append(c.Signers, key); c.Keys != nil && !slices.Contains(c.Keys, key) {
-			c.report(WrongKey, l.number, "verify.foreign_key", "key", key)
-		} else if c.Keys == nil && n > 0 && (!continues || e.Link.Key != c.Signers[n-1]) {
-			c.report(WrongKey, l.number, "verify.unvouched", "key", c.Signers[n-1])
-		}
+	follows := continues && e.Link.Hash == c.Head
+	vouchedKey := ""
+	if continues {
+		vouchedKey = e.Link.Key
 	}
+	c.noteSigner(l, vouchedKey)
 	switch {
-	case c.Records > 0 && (!continues || e.Link.Hash != c.Head):
+	case c.Records > 0 && !follows:
 		c.report(ChainBreak, l.number, "verify.link")
 	case c.Records == 0 && c.Whole && continues && e.Link.Hash != "":
 		c.pruned = e.Link
-		c.prunedAt = Violation{MissingFile, c.file.Path, l.number, i18n.Msg("verify.missing_file", "number", e.Link.File)}
+		missing := i18n.Msg("verify.missing_file", "number", e.Link.File)
+		c.prunedAt = Violation{MissingFile, c.file.Path, l.number, missing}
 	case c.Records == 0 && c.Whole && !continues && c.file.Number > 1:
 		c.report(MissingFile, l.number, "verify.missing_file", "number", c.file.Number-1)
 	case continues && e.What == closedTorn:
@@ -242,9 +244,40 @@ func (c *chain) begin(l *checked) {
 	c.torn = nil
 }
 
+// noteSigner checks the key of a new file, which vouches for the key before it.
+func (c *chain) noteSigner(l *checked, vouchedKey string) {
+	key, previous := l.record.Key, c.lastSigner()
+	if key == previous {
+		return
+	}
+	c.Signers = append(c.Signers, key)
+	switch {
+	case c.Keys != nil && !slices.Contains(c.Keys, key):
+		c.report(WrongKey, l.number, "verify.foreign_key", "key", key)
+	case c.Keys == nil && previous != "" && previous != vouchedKey:
+		c.report(WrongKey, l.number, "verify.unvouched", "key", previous)
+	}
+}
+
+func (c *chain) lastSigner() string {
+	if len(c.Signers) == 0 {
+		return ""
+	}
+	return c.Signers[len(c.Signers)-1]
+}
+
+// standsInFor reports whether the event is a checkpoint for the file that a link ends, or for a later one.
+func (e *Event) standsInFor(pruned *Link) bool {
+	if e.Kind != KindCheckpoint || e.Link == nil {
+		return false
+	}
+	return e.Link.File > pruned.File || *e.Link == *pruned
+}
+
 func (c *chain) unique(seen map[uint64]struct{}, value, field string, line int) {
 	before := len(seen)
-	if seen[maphash.String(c.seed, value)] = struct{}{}; len(seen) == before {
+	seen[maphash.String(c.seed, value)] = struct{}{}
+	if len(seen) == before {
 		c.report(Duplicate, line, "verify.duplicate", "field", field)
 	}
 }
@@ -254,8 +287,8 @@ func (c *chain) finish() {
 	if c.pruned != nil {
 		c.list(c.prunedAt)
 	}
-	if n := len(c.Signers); c.LastKey != "" && n > 0 && c.Signers[n-1] != c.LastKey {
-		c.report(WrongKey, 1, "verify.foreign_key", "key", c.Signers[n-1])
+	if last := c.lastSigner(); c.LastKey != "" && last != "" && last != c.LastKey {
+		c.report(WrongKey, 1, "verify.foreign_key", "key", last)
 	}
 	for _, hash := range c.wanted {
 		c.report(HeadMissing, c.last.number+1, "verify.head", "hash", hash)

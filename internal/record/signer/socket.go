@@ -45,28 +45,43 @@ func Dial(socket string) (Signer, error) {
 
 func (r *remote) Public() ed25519.PublicKey { return r.key }
 
+// ErrKeyChanged means that a signer has gone over to a new key, which Public
+// now returns. The record must be made again, because it names its key.
+var ErrKeyChanged = errors.New("the signer's key has changed")
+
 func (r *remote) Sign(message []byte) ([]byte, error) {
 	a, err := r.ask(message)
-	if err == nil && (!bytes.Equal(a.Key, r.key) || len(a.Signature) != ed25519.SignatureSize) {
-		err = i18n.Msg("signer.failed", "socket", r.socket, "cause", i18n.Msg("signer.wrong_key"))
+	if len(a.Key) == ed25519.PublicKeySize && !bytes.Equal(a.Key, r.key) {
+		r.key = a.Key
+		return nil, ErrKeyChanged
+	}
+	if err == nil && len(a.Signature) != ed25519.SignatureSize {
+		err = r.failed(i18n.Msg("signer.wrong_key"))
 	}
 	return a.Signature, err
 }
 
+func (r *remote) failed(cause error) error {
+	return i18n.Msg("signer.failed", "socket", r.socket, "cause", cause)
+}
+
 func (r *remote) ask(message []byte) (a answer, err error) {
 	conn, err := net.DialTimeout("unix", r.socket, timeout)
-	if err == nil {
-		defer conn.Close()
-		err = errors.Join(conn.SetDeadline(time.Now().Add(timeout)), json.MarshalWrite(conn, request{message}))
+	if err != nil {
+		return a, r.failed(err)
 	}
+	defer conn.Close()
+	err = errors.Join(conn.SetDeadline(time.Now().Add(timeout)), json.MarshalWrite(conn, request{message}))
 	if err == nil {
 		err = receive(conn, &a)
 	}
-	if err == nil && (a.Error != "" || len(a.Key) != ed25519.PublicKeySize) {
-		err = errors.New(a.Error)
-	}
-	if err != nil {
-		return a, i18n.Msg("signer.failed", "socket", r.socket, "cause", err)
+	switch {
+	case err != nil:
+		return a, r.failed(err)
+	case a.Error != "":
+		return a, r.failed(errors.New(a.Error))
+	case len(a.Key) != ed25519.PublicKeySize:
+		return a, r.failed(i18n.Msg("signer.wrong_key"))
 	}
 	return a, nil
 }
@@ -84,21 +99,26 @@ func Serve(listener net.Listener, s Signer) error {
 		} else if err != nil {
 			return err
 		}
-		go func() {
-			defer conn.Close()
-			_ = conn.SetDeadline(time.Now().Add(timeout)) // a client that is gone needs no answer
-			a := answer{Key: s.Public()}
-			var req request
-			err := receive(conn, &req)
-			if err == nil && req.Message != nil {
-				a.Signature, err = signRecord(s, req.Message)
-			}
-			if err != nil {
-				a.Error = err.Error()
-			}
-			_ = json.MarshalWrite(conn, a)
-		}()
+		go answerOne(conn, s)
 	}
+}
+
+func answerOne(conn net.Conn, s Signer) {
+	defer conn.Close()
+	_ = conn.SetDeadline(time.Now().Add(timeout)) // a client that is gone needs no answer
+	var (
+		req request
+		a   answer
+	)
+	err := receive(conn, &req)
+	if err == nil && req.Message != nil {
+		a.Signature, err = signRecord(s, req.Message)
+	}
+	if err != nil {
+		a.Error = err.Error()
+	}
+	a.Key = s.Public() // after signing, which may have changed it
+	_ = json.MarshalWrite(conn, a)
 }
 
 // signRecord signs ledger records only, so that the key serves nothing else.

@@ -1,0 +1,123 @@
+package audit
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/oasis-rules/oasis/gate"
+	"github.com/oasis-rules/oasis/internal/record/ledger"
+	"github.com/oasis-rules/oasis/internal/verdict"
+	"github.com/oasis-rules/oasis/render"
+)
+
+// These keep a digest within one chat message.
+const (
+	digestItems = 3
+	digestRoom  = 48 // characters of recorded text in an item
+)
+
+// day is what a digest is made from.
+type day struct {
+	total    Count
+	calls    []*Call // those that were stopped or that act
+	contacts []string
+}
+
+// Today returns a digest of the local day so far, for the owner alone. It is
+// short Markdown, with recorded text only inside code spans.
+func Today(g *gate.Gate, now time.Time) (string, error) {
+	n, err := NewNarrator(g)
+	if err != nil {
+		return "", err
+	}
+	since := startOfDay(now)
+	d, err := readDay(g.Home(), since)
+	if err != nil {
+		return "", err
+	}
+	lines := []string{
+		n.lang.T("today.title", "date", now.Format(time.DateOnly)),
+		n.totals(d.total),
+	}
+	var acts, questions, refusals, contacts, undoable []string
+	for _, c := range d.calls {
+		if len(c.Acts) > 0 && c.wentAhead() {
+			acts = append(acts, item(c.At, c.ID, c.subject(), n.acts(c)))
+		}
+		switch c.Decision {
+		case verdict.Ask:
+			questions = append(questions, item(c.At, c.ID, c.subject(), n.ending(c)))
+		case verdict.Block:
+			refusals = append(refusals, item(c.At, c.ID, c.subject(), n.mainCause(c)))
+		}
+	}
+	for _, contact := range d.contacts {
+		contacts = append(contacts, "• "+excerpt(contact))
+	}
+	for _, saved := range slices.Backward(n.saved) {
+		if !saved.Time.Before(since) {
+			undoable = append(undoable, item(saved.Time.Local(), saved.ID, saved.Tool+" "+saved.Subject, ""))
+		}
+	}
+	lines = slices.Concat(lines,
+		n.section("today.acts", acts), n.section("today.questions", questions), n.section("today.refusals", refusals),
+		n.section("today.contacts", contacts), n.section("today.undo", undoable))
+	if d.calls != nil {
+		lines = append(lines, "", n.lang.T("today.more"))
+	}
+	return strings.Join(lines, "\n"), nil
+}
+
+func readDay(home string, since time.Time) (d day, err error) {
+	files, err := ledger.Open(home).Files()
+	if err != nil {
+		return d, err
+	}
+	f, byID := &Filter{Since: since}, map[string]*Call{}
+	err = events(f.Narrow(files), f, func(entry ledger.Entry, e *ledger.Event) {
+		if earlier := byID[e.About]; earlier != nil {
+			earlier.follow(e)
+		}
+		d.total.add(e.Decision)
+		isStopped := e.Decision == verdict.Ask || e.Decision == verdict.Block
+		if isStopped || len(e.Acts) > 0 {
+			e.Params = nil
+			byID[entry.ID] = new(newCall(entry, e))
+			d.calls = append(d.calls, byID[entry.ID])
+		}
+		_, contact, _ := strings.Cut(e.Target, " ") // after its id
+		switch e.What {
+		case "contact_added":
+			d.contacts = append(d.contacts, contact)
+		case "contact_removed":
+			d.contacts = slices.DeleteFunc(d.contacts, func(added string) bool { return added == contact })
+		}
+	})
+	return d, err
+}
+
+// section lists the latest items under a heading that counts them all.
+func (n *Narrator) section(heading string, items []string) []string {
+	if len(items) == 0 {
+		return nil
+	}
+	lines := []string{"", n.lang.T(heading, "count", len(items))}
+	if earlier := len(items) - digestItems; earlier > 0 {
+		lines, items = append(lines, "• "+n.lang.T("today.earlier", "count", earlier)), items[earlier:]
+	}
+	return append(lines, items...)
+}
+
+func item(at time.Time, id, subject, note string) string {
+	line := "• " + at.Format("15:04") + " " + render.Code(id) + " " + excerpt(subject)
+	if note == "" {
+		return line
+	}
+	return line + " — " + render.Literal(render.Shorten(note, 60))
+}
+
+// excerpt gives up backticks, because not every chat knows the longer fence that they would need.
+func excerpt(text string) string {
+	return render.Code(render.Shorten(render.Escape(strings.ReplaceAll(text, "`", "'")), digestRoom))
+}
