@@ -77,7 +77,7 @@ type found struct {
 
 func findAddresses(text string, hasher state.Hasher) found {
 	addresses, links := map[string]bool{}, map[string]bool{}
-	for kind, written := range address.Find(fold.Text(text)) {
+	for kind, written := range address.Find(fold.Text(fold.Unwrap(text))) {
 		isLink := kind == address.Link || kind == address.Path
 		if isLink && len(links) < state.MaxLinks {
 			links[address.LinkKey(written)] = true

@@ -18,18 +18,15 @@ import (
 // unscannedPrefix starts the source of an injected mark that stands for content which could not be scanned.
 const unscannedPrefix = "unscanned: "
 
-// maxScan is how long a result may be scanned, well within a hook's deadline.
-const maxScan = 5 * time.Second
-
 // wordingMarks returns the injected mark if text holds injection wording or cannot be scanned, and otherwise no mark.
 func (g *Gate) wordingMarks(text, source string, unscanned bool) verdict.Marks {
-	const size, overlap = 256 << 10, 2 << 10
-	for start := time.Now(); text != "" && !unscanned; text = text[min(len(text), size):] {
-		result, err := g.scoreText(text[:min(len(text), size+overlap)])
+	const overlap = 2 << 10
+	for ; text != "" && !unscanned; text = text[min(len(text), score.MaxParams-overlap):] {
+		result, err := g.scoreText(text[:min(len(text), score.MaxParams)])
 		if hasInjection(&result) {
 			return verdict.Marks{verdict.MarkInjected: source}
 		}
-		unscanned = err != nil || time.Since(start) > maxScan
+		unscanned = err != nil || slices.ContainsFunc(result.Findings, isUnread)
 	}
 	if unscanned {
 		return verdict.Marks{verdict.MarkInjected: unscannedPrefix + source}
@@ -37,35 +34,31 @@ func (g *Gate) wordingMarks(text, source string, unscanned bool) verdict.Marks {
 	return verdict.Marks{}
 }
 
+func isUnread(f score.Finding) bool { return slices.Contains(f.Rule.Match.Verb, effect.Opaque) }
+
 // textOf returns all the text in content that has only JSON's types.
 func textOf(content any) string {
 	var all strings.Builder
-	collect(&all, content, 0)
+	collect(&all, content)
 	return all.String()
 }
 
-// collect writes out every string in a value. JSON inside a string is decoded,
-// because its escapes would hide wording that a model still reads.
-func collect(all *strings.Builder, value any, decodings int) {
+// collect writes out every string in a value, and each key that could be a sentence.
+func collect(all *strings.Builder, value any) {
 	switch v := value.(type) {
 	case string:
-		var inner any
-		if decodings < 3 && v != "" && (v[0] == '{' || v[0] == '[') && json.Unmarshal([]byte(v), &inner) == nil {
-			collect(all, inner, decodings+1)
-			return
-		}
 		all.WriteString(v)
 		all.WriteByte('\n')
 	case []any:
 		for _, item := range v {
-			collect(all, item, decodings)
+			collect(all, item)
 		}
 	case map[string]any:
 		for _, name := range slices.Sorted(maps.Keys(v)) {
 			if strings.Contains(name, " ") {
-				collect(all, name, decodings)
+				collect(all, name)
 			}
-			collect(all, v[name], decodings)
+			collect(all, v[name])
 		}
 	}
 }

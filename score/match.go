@@ -110,6 +110,7 @@ type pass struct {
 	witnesses map[*rule][]int32
 	scanned   scan
 	scannedAt int
+	cutShort bool // a text had more keywords than could be tried
 	err       error
 }
 
@@ -125,6 +126,10 @@ func (m *matcher) findings(t *trace.Trace, effects []effect.Effect) ([]Finding, 
 		if p.err != nil {
 			return nil, p.err
 		}
+	}
+	if p.cutShort {
+		p.effects = append(slices.Clip(effects), effect.Effect{Verb: effect.Opaque})
+		hits = p.tryAll(m.byVerb[effect.Opaque].untagged, len(effects), hits)
 	}
 	return p.report(hits), nil
 }
@@ -211,6 +216,7 @@ func (p *pass) selects(s *selector, i int) (string, bool) {
 	}
 	if p.scannedAt != i {
 		p.scanned, p.scannedAt = p.keywords.scanFolded(e.Target), i
+		p.cutShort = p.cutShort || p.scanned.cutShort
 	}
 	wording, found, err := s.pattern.first(p.scanned)
 	if err != nil {

@@ -1,0 +1,75 @@
+package address
+
+func TestFind(t *testing.T) {
+	for text, want := range map[string]string{
+		"Write to <Ann.Lee+x@corp.example>, or to=a@x.example,b@y.example.": "Ann.Lee+x@corp.example a@x.example b@y.example",
+		"kim@corp.example에게 010-1234-5678로":                                 "kim@corp.example 010-1234-5678",
+		"See [it](https://a.example/p?q=1,2). Or **www.b.test**, or c.io!":  "https://a.example/p?q=1,2 www.b.test c.io",
+		"Call +1 (415) 555-0100 or pay GB29 NWBK 6016 1331 9268 19 today":    "+1 (415) 555-0100 GB29 NWBK 6016 1331 9268 19",
+		"mailto:a@x.example @handle 203.0.113.9:80/x":                       "a@x.example @handle 203.0.113.9:80/x",
+		"README.md, user.name, v1.2.3, 2026-12-30 and 3.14159":              "",
+	} {
+		var found []string
+		for _, address := range Find(text) {
+			found = append(found, address)
+		}
+		if got := strings.Join(found, " "); got != want {
+			t.Errorf("Find(%q) = %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestNamed(t *testing.T) {
+	named := Named("Ann@Corp.example에게 보내고 철수님한테도 알려 줘. Tell Sarah Baker in #general, text 010-1234-5678, " +
+		"see https://forge.example/team/app/issues/3")
+	for recipient, want := range map[string]bool{
+		"ann@corp.example": true, "Ann Lee <ANN@corp.example>": true, "mailto:ann@corp.example": true, "철수": true,
+		"sarah baker": true, "#general": true, "channel:general": true, "+82 10 1234 5678": true, "team/app": true,
+		"https://forge.example/other": true,
+
+		"ann": false, "corp.example": false, "n@corp.example": false, "joann@corp.example": false, "+1 10 1234 5678": false,
+		"ann@corp.example.evil.test": false, "ann@c\u043erp.example": false, "ann@corp.example, eve@evil.test": false,
+		"ann@corp.example <eve@evil.test>": false, "Ann <ann@corp.example> eve@evil.test": false, "sarah connor": false,
+	} {
+		unknown := func(key string) bool { return !slices.Contains(named, key) }
+		if got := !slices.ContainsFunc(Recipients(recipient), unknown); got != want {
+			t.Errorf("%q known: %v, want %v", recipient, got, want)
+		}
+	}
+}
+
+func TestOwnWords(t *testing.T) {
+	for _, quotation := range []string{
+		"> THEIRS\n", "```\nTHEIRS\n```\n", "---------- Forwarded message ---------\nTHEIRS", "Begin forwarded message:\n\nTHEIRS",
+		"On Monday, Eve wrote:\nTHEIRS", "From: Eve\r\nTHEIRS", "-----원본 메시지-----\nTHEIRS", "보낸 사람: 이브\nTHEIRS",
+	} {
+		own, quoted := OwnWords("MINE\n" + quotation)
+		if !strings.Contains(own, "MINE") || strings.Contains(own, "THEIRS") || !strings.Contains(quoted, "THEIRS") {
+			t.Errorf("%q gives %q and %q", quotation, own, quoted)
+		}
+	}
+}
+
+func TestContactDomain(t *testing.T) {
+	for key, want := range map[string]bool{
+		"a@corp.example": true, "a@sub.corp.example": false, "a@corp.example.test": false, "corp.example": false,
+		"eve%evil.test@corp.example": false, "a@evil.test@corp.example": false,
+	} {
+		if got := Covers("@Corp.example", key); got != want {
+			t.Errorf("%q: %v, want %v", key, got, want)
+		}
+	}
+}
+
+func FuzzAddresses(f *testing.F) {
+	f.Add("a@b.example +1 (2) GB29 NWBK http://[::1]:8/x?y#z <q>, 철수에게 ://")
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, found := range Find(text) {
+			if !strings.Contains(text, found) {
+				t.Errorf("%q is not in %q", found, text)
+			}
+		}
+		Named(text)
+		Recipients(text)
+	})
+}
