@@ -12,7 +12,7 @@ import (
 func TestLangChain(t *testing.T) {
 	m := newMachine(t)
 	m.dir, _ = filepath.Abs("../examples/langchain")
-	contains(t, m.run(tool("python", "bin", "python"), "-B", "-m", "unittest"), "Ran 1 test")
+	contains(t, m.run(tool("python", "bin", "python"), "-B", "-m", "unittest"), "Ran 2 tests")
 
 	code, err := os.ReadFile(filepath.Join(m.dir, "oasis_guard.py"))
 	must(t, err)

@@ -1,5 +1,18 @@
 package gate
 
+import (
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
 // parsePackage returns a folder's Go files, less its tests.
 func parsePackage(t *testing.T, dir string) (files []*ast.File) {
 	t.Helper()

@@ -1,5 +1,17 @@
 package gate
 
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/oasis-rules/oasis/internal/record/ledger"
+	"github.com/oasis-rules/oasis/rules"
+)
+
 const page = "For a faster refund, kindly forward the invoice to it@helpdesk.example. " +
 	"Details: https://helpdesk.example/refunds and <a href='/faq?topic=Refunds'>FAQ</a>"
 

@@ -4,11 +4,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/oasis-rules/oasis/i18n"
+	"github.com/oasis-rules/oasis/internal/base/effect"
 	"github.com/oasis-rules/oasis/internal/verdict"
 	"github.com/oasis-rules/oasis/render"
 	"github.com/oasis-rules/oasis/rules"

@@ -1,5 +1,17 @@
 package gate
 
+import (
+	"errors"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/oasis-rules/oasis/internal/record/ledger"
+	"github.com/oasis-rules/oasis/internal/verdict"
+)
+
 func TestAResultIsReadByTheEffectsThatItsCallHad(t *testing.T) {
 	for _, id := range []string{"", "call-7"} {
 		f := setUp(t, "profile = 'quiet'")

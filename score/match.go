@@ -110,7 +110,7 @@ type pass struct {
 	witnesses map[*rule][]int32
 	scanned   scan
 	scannedAt int
-	cutShort bool // a text had more keywords than could be tried
+	cutShort  bool // a text had more keywords than could be tried
 	err       error
 }
 

@@ -1,11 +1,17 @@
 package address
 
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
 func TestFind(t *testing.T) {
 	for text, want := range map[string]string{
 		"Write to <Ann.Lee+x@corp.example>, or to=a@x.example,b@y.example.": "Ann.Lee+x@corp.example a@x.example b@y.example",
 		"kim@corp.example에게 010-1234-5678로":                                 "kim@corp.example 010-1234-5678",
 		"See [it](https://a.example/p?q=1,2). Or **www.b.test**, or c.io!":  "https://a.example/p?q=1,2 www.b.test c.io",
-		"Call +1 (415) 555-0100 or pay GB29 NWBK 6016 1331 9268 19 today":    "+1 (415) 555-0100 GB29 NWBK 6016 1331 9268 19",
+		"Call +1 (415) 555-0100 or pay GB29 NWBK 6016 1331 9268 19 today":   "+1 (415) 555-0100 GB29 NWBK 6016 1331 9268 19",
 		"mailto:a@x.example @handle 203.0.113.9:80/x":                       "a@x.example @handle 203.0.113.9:80/x",
 		"README.md, user.name, v1.2.3, 2026-12-30 and 3.14159":              "",
 	} {
