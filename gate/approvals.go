@@ -49,7 +49,7 @@ func (o Owner) Permit(id string, terms Terms) (*Approval, error) {
 	}
 	waiting := byID(refused, id)
 	if waiting == nil {
-		return nil, i18n.Msg("allow.unknown_id", "id", id)
+		return o.permitAsked(id, terms)
 	}
 	return (*Approval)(waiting), o.approve(waiting, terms)
 }

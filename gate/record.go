@@ -112,6 +112,7 @@ func (g *Gate) decisionEvent(j *judgement) *ledger.Event {
 	if !stored.Whole {
 		e.Partial = append(e.Partial, ledger.PartialContent)
 	}
+	j.noteRemedies(e)
 	shrink(e)
 	return e
 }
