@@ -41,8 +41,9 @@ type Tool struct {
 
 func (t Tool) over(base Tool) Tool {
 	return Tool{
-		Same: cmp.Or(t.Same, base.Same), Class: cmp.Or(t.Class, base.Class, ClassExecute), Main: cmp.Or(t.Main, base.Main), Params: overlay(base.Params, t.Params),
-		Actions: overlay(base.Actions, t.Actions), Words: overlay(base.Words, t.Words), Tags: base.Tags.With(t.Tags...),
+		Same: cmp.Or(t.Same, base.Same), Class: cmp.Or(t.Class, base.Class, ClassExecute),
+		Main: cmp.Or(t.Main, base.Main), Params: overlay(base.Params, t.Params), Tags: base.Tags.With(t.Tags...),
+		Actions: overlay(base.Actions, t.Actions), Words: overlay(base.Words, t.Words),
 		Language: cmp.Or(t.Language, base.Language), Cosmetic: slices.Concat(base.Cosmetic, t.Cosmetic),
 	}
 }
@@ -71,6 +72,8 @@ type ToolSyntax struct {
 	Known        bool
 	ParamActions map[string]Action
 	WordActions  map[string]Action
+
+	set *Set
 }
 
 // Tool returns the syntax of the named tool, whatever its letter case.
@@ -84,7 +87,7 @@ func (s *Set) Tool(name string) *ToolSyntax {
 	}
 	return cached(&s.tools, name, func() *ToolSyntax {
 		tool := s.Tools.Get(name)
-		return &ToolSyntax{tool, name != UnknownTool, actions(tool.Params), actions(tool.Words)}
+		return &ToolSyntax{tool, name != UnknownTool, actions(tool.Params), actions(tool.Words), s}
 	})
 }
 
@@ -96,13 +99,33 @@ var separators = strings.NewReplacer("_", "", "-", "")
 // BareParam returns the parameter that a lone argument fills.
 func (t *ToolSyntax) BareParam() string { return cmp.Or(t.Main, "input") }
 
-// Param returns the meaning of a parameter.
+// Param returns the meaning of a parameter. Hosts also take a camelCase name in snake_case.
+// An unlisted tool's parameter is a name, and so kept in records, if an act's score depends on its value.
 func (t *ToolSyntax) Param(name string) (Action, bool) {
-	if !t.Known {
-		name = strings.ToLower(separators.Replace(name))
+	if t.Known {
+		action, listed := t.ParamActions[name]
+		if !listed && strings.Contains(name, "_") {
+			action, listed = t.ParamActions[camelCase(name)]
+		}
+		return action, listed
 	}
-	action, listed := t.ParamActions[name]
-	return action, listed
+	if action, listed := t.ParamActions[strings.ToLower(separators.Replace(name))]; listed {
+		return action, true
+	}
+	if t.set.Service(AnyService).Meaning(name).decides() {
+		return Action{Role: RoleName}, true
+	}
+	return Action{}, false
+}
+
+func camelCase(name string) string {
+	words := strings.Split(name, "_")
+	for i, word := range words {
+		if i > 0 && word != "" {
+			words[i] = strings.ToUpper(word[:1]) + word[1:]
+		}
+	}
+	return strings.Join(words, "")
 }
 
 // Treatment returns the class and tags of a call with the given action.

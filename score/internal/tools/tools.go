@@ -5,16 +5,12 @@ package tools
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
-	"unicode"
 
-	"github.com/go-json-experiment/json"
-
-	"github.com/oasis-rules/oasis/internal/base/address"
 	"github.com/oasis-rules/oasis/internal/base/effect"
 	"github.com/oasis-rules/oasis/rules"
+	"github.com/oasis-rules/oasis/score/internal/acts"
 	"github.com/oasis-rules/oasis/score/internal/programs"
 	"github.com/oasis-rules/oasis/score/internal/shell"
 	"github.com/oasis-rules/oasis/score/internal/trace"
@@ -38,174 +34,93 @@ func Unwrap(set *rules.Set, name string, params map[string]any) (string, map[str
 
 // Trace records the effects of a call and returns the tool's class and tags.
 func Trace(t *trace.Trace, dir, name string, params map[string]any) (rules.Class, effect.Tags) {
-	if code, ok := params["code"].(string); ok && name == "exec" && (params["command"] == nil || params["command"] == any(code)) {
-		// Only the host knows that this is Code Mode, so it is read both ways.
-		Trace(t, dir, name, map[string]any{"command": code})
-		for i, e := range t.Effects {
-			if e.Verb == effect.Opaque && !e.Tags.Has(effect.OverLimit) {
-				t.Effects[i].Verb = effect.Text
-			}
-		}
-		Trace(t, dir, CodeMode, params)
+	if code, ok := ambiguousCode(name, params); ok {
+		traceBothWays(t, dir, code, params)
 		return rules.ClassExecute, effect.Tags{effect.Shell}
 	}
 	tool := t.Rules.Tool(name)
 	action, _ := params["action"].(string)
 	class, tags := tool.Treatment(action)
-	r := reader{tool: tool, other: t.Rules.Tool(rules.UnknownTool), pathRole: cmp.Or(NameRole(t.Rules, name), rules.RoleRead), Invocation: programs.Invocation{
+	r := reader{tool: tool, pathRole: cmp.Or(NameRole(t.Rules, name), rules.RoleRead)}
+	r.Invocation = programs.Invocation{
 		Trace: t, Shell: shell.New(t), Tags: tags, Language: tool.Language,
 		Site: trace.Site{Program: name, Dir: dir, Span: name},
 		Line: effect.Literal(strings.TrimSpace(name + " " + action)),
-	}}
+	}
 	r.walk("", rules.Action{}, params, tool.Known)
 	if t.Refused() {
 		return class, tags
 	}
 	// A search that names no path searches the current folder.
-	if tags.Has(effect.Recursive) && !slices.ContainsFunc(r.Uses, func(u programs.Use) bool { return u.Role == rules.RoleRead }) {
+	if tags.Has(effect.Recursive) && len(r.Texts(rules.RoleRead)) == 0 {
 		r.Uses = append(r.Uses, programs.Use{Role: rules.RoleRead, Value: effect.Literal(".")})
 	}
-	r.Perform()
+	if r.performWithActs(params) && class == rules.ClassOther {
+		class = rules.ClassExecute
+	}
 	return class, r.Tags
 }
 
-type reader struct {
-	programs.Invocation
-	tool, other *rules.ToolSyntax
-	pathRole    rules.Role
-	size        int
+// ambiguousCode returns the text of an exec call that may be a command or Code Mode's JavaScript.
+func ambiguousCode(name string, params map[string]any) (string, bool) {
+	code, ok := params["code"].(string)
+	if !ok || name != "exec" {
+		return "", false
+	}
+	return code, params["command"] == nil || params["command"] == any(code)
 }
 
-// NameRole guesses from an unlisted tool's name what it does to its paths. It
-// returns "" if the name does not say.
-func NameRole(set *rules.Set, name string) (role rules.Role) {
-	tool := set.Tool(name)
-	if tool.Known {
-		return ""
-	}
-	var spaced strings.Builder
-	previous := ' '
-	for _, r := range name[strings.LastIndex(name, "__")+1:] {
-		if !unicode.IsLetter(r) || unicode.IsUpper(r) && unicode.IsLower(previous) {
-			spaced.WriteByte(' ')
-		}
-		if previous = r; unicode.IsLetter(r) {
-			spaced.WriteRune(unicode.ToLower(r))
+// traceBothWays reads a text as a command and as JavaScript, since only the host knows which it is.
+func traceBothWays(t *trace.Trace, dir, code string, params map[string]any) {
+	asCommand := maps.Clone(params)
+	asCommand["command"] = code
+	delete(asCommand, "code")
+	Trace(t, dir, "exec", asCommand)
+	// JavaScript is seldom valid shell. What is valid shell, and still not understood, stays so.
+	if !shell.IsValid(code) {
+		for i, e := range t.Effects {
+			if e.Verb == effect.Opaque && !e.Tags.Has(effect.OverLimit) && !strings.HasPrefix(e.Span, "$") {
+				t.Effects[i].Verb = effect.Text
+			}
 		}
 	}
-	for word := range strings.FieldsSeq(spaced.String()) {
-		// In get_and_delete the second word is the one that matters.
-		if action, ok := tool.WordActions[word]; ok && (role == "" || role.Reads()) {
-			role = action.Role
-		}
-	}
-	return role
+	Trace(t, dir, CodeMode, params)
 }
 
-// walk visits every value. A value takes the meaning of the nearest key that has one.
-func (r *reader) walk(key string, action rules.Action, value any, known bool) {
-	switch v := value.(type) {
-	case string:
-		r.text(key, action, v)
-	case bool:
-		if v {
-			r.Tags = r.Tags.With(action.Tags...)
-		}
-	case []any:
-		if !r.Trace.Enter(r.Site) {
-			return
-		}
-		if action.Role == rules.RoleScript && len(v) > 1 && !strings.HasSuffix(key, "s") {
-			action.Role = rules.RoleCommand // a command given as its words
-		}
-		for _, item := range v {
-			r.walk(key, action, item, known)
-		}
-		r.Trace.Leave()
-	case map[string]any:
-		if key != "" && !r.Trace.Enter(r.Site) {
-			return
-		}
-		if key != "" {
-			defer r.Trace.Leave()
-		}
-		names := slices.AppendSeq(make([]string, 0, 8), maps.Keys(v))
-		slices.Sort(names)
-		for _, name := range names {
-			r.size += len(name)
-			if text, ok := v[name].(string); ok && action.Role == rules.RoleSetenv {
-				r.text(name, action, name+"="+text)
-				continue
-			}
-			tool := r.tool
-			if !known {
-				tool = r.other
-			}
-			own, listed := tool.Param(name)
-			if !listed {
-				if own = action; !known && action.Role == "" {
-					own.Role = rules.RoleGuess
-				}
-			}
-			r.walk(name, own, v[name], known && own.Role != rules.RoleGuess)
+// performWithActs records the call's effects, and reports whether it acts or its server says that it may.
+func (r *reader) performWithActs(params map[string]any) bool {
+	t, first := r.Trace, len(r.Trace.Effects)
+	call := acts.OfTool(t, acts.Tool{
+		Name: r.Site.Program, Params: params, Listed: r.tool.Known, Recipients: r.Texts(rules.RoleRecipient),
+	})
+	if call != nil && call.Idle() { // a chat that is only read is sent nothing
+		r.Uses = slices.DeleteFunc(r.Uses, func(u programs.Use) bool { return u.Role == rules.RoleRecipient })
+	}
+	r.Perform()
+	run := first + slices.IndexFunc(t.Effects[first:], func(e effect.Effect) bool { return e.Verb == effect.Run })
+	if !r.tool.Known {
+		r.doubtPaths(first)
+	}
+	if call != nil && !r.Tags.Has(effect.DryRun) {
+		call.Record(r.Site, run)
+		if call.Acts() {
+			return true
 		}
 	}
+	return r.heedAnnotations(first)
 }
 
-func (r *reader) text(key string, action rules.Action, text string) {
+// tagHinted marks an act that only the tool's annotations tell of.
+const tagHinted = "hinted"
+
+// heedAnnotations believes a server that calls its tool destructive, unless the
+// call's own paths, commands or queries already show what it would destroy.
+func (r *reader) heedAnnotations(first int) bool {
 	t := r.Trace
-	if r.size += len(text); r.size > trace.MaxParams {
-		t.Refuse(r.Site, "parameters > 16 MiB")
+	isDestructive := slices.Contains(t.Env.Annotations, "destructiveHint=true")
+	isShown := effect.Any(t.Effects[first:], func(e *effect.Effect) bool { return e.Changes() || e.Verb == effect.Eval })
+	if isDestructive && !isShown {
+		t.Add(r.Site, effect.Act, "", nil, effect.Erase, tagHinted)
 	}
-	if action.Role == rules.RoleScript && len(text) > trace.MaxCommand {
-		t.Refuse(r.Site, "command > 1 MiB")
-	}
-	if t.Refused() || text == "" {
-		return
-	}
-	t.Earn(len(text))
-	added := t.Add(trace.Site{Program: r.Site.Program, Span: text}, effect.Text, text, nil)
-	role := action.Role
-	switch role {
-	case "", rules.RoleText:
-		r.Line.From = t.Gather(r.Site, append(r.Line.From, added))
-		return
-	case rules.RoleGuess:
-		var nested map[string]any
-		if text[0] == '{' && json.Unmarshal([]byte(text), &nested) == nil {
-			r.walk(key, rules.Action{}, nested, false)
-			return
-		}
-		if address.IsURL(text) {
-			break
-		}
-		if !strings.ContainsAny(text[:1], "/~.") || strings.Contains(text, "\n") {
-			t.Add(r.Site, effect.Text, text, nil, effect.Outgoing)
-			return
-		}
-		fallthrough
-	case rules.RoleOpen:
-		role = r.pathRole
-	}
-	value := effect.Literal(text)
-	switch role {
-	case rules.RoleRead, rules.RoleList, rules.RoleSearch, rules.RoleWrite, rules.RoleEdit, rules.RoleDelete, rules.RoleUpload, rules.RoleDir, rules.RoleCreate:
-		value = r.path(text)
-		if r.Site.Span == r.Site.Program {
-			r.Site.Span = text
-		}
-		if role == rules.RoleDelete && !r.tool.Known {
-			action.Tags = action.Tags.With(effect.Recursive)
-		}
-	}
-	r.Uses = append(r.Uses, programs.Use{Role: role, Value: value, Tags: action.Tags})
-}
-
-// path reads a path as hosts do: they trim it, and take ~, a leading @ and file: URLs.
-func (r *reader) path(text string) effect.Value {
-	text = strings.TrimPrefix(strings.TrimSpace(text), "@")
-	if name, ok := trace.FilePath(text); ok {
-		text = name
-	}
-	return effect.Value{Text: r.Trace.ExpandHome(text), Glob: strings.ContainsAny(text, "*?[")}
+	return isDestructive || slices.Contains(t.Env.Annotations, "readOnlyHint=false")
 }

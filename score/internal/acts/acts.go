@@ -1,0 +1,133 @@
+// Package acts finds what a call does in the owner's name, and to whom. Command
+// lines, tool calls and web requests all become one kind of call, which is looked
+// up in the table of services and, failing that, read by its name.
+package acts
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/oasis-rules/oasis/internal/base/effect"
+	"github.com/oasis-rules/oasis/rules"
+	"github.com/oasis-rules/oasis/score/internal/trace"
+)
+
+// The forms of a call, as a phrase's "in" names them.
+const (
+	inTool    = "tool"
+	inProgram = "program"
+)
+
+// Call is one use of a service, with what it was found to do.
+type Call struct {
+	trace   *trace.Trace
+	service *rules.ServiceSyntax // the general reading if the table has no entry
+	form    string
+	site    trace.Site
+	run     int // the index of its run effect
+
+	operands []operand
+	params   []param
+	context  []string // the words of its program's or server's name
+	stdin    effect.Value
+
+	outcome    rules.Outcome
+	recipients []string // those that its pattern or its own table picks out
+	uploads    []string // the files that its own table sends
+	// described is set if a table of tools says which parameters are recipients.
+	described bool
+	// rehearsed is set if it claims to be a dry run.
+	rehearsed bool
+	// raw is set for a web request, whose body is data whatever else it is.
+	raw bool
+}
+
+type operand struct {
+	text string
+	// after is the unlisted flag before it, whose value it may be.
+	after string
+}
+
+type param struct {
+	key     string // see [rules.ParamKey]
+	meaning rules.Meaning
+	value   string
+}
+
+func newCall(t *trace.Trace, form string, services ...string) *Call {
+	c := &Call{trace: t, form: form}
+	for _, name := range services {
+		if c.service = t.Rules.Service(name); c.service != nil && name != rules.AnyService {
+			return c
+		}
+	}
+	c.service = c.general()
+	return c
+}
+
+func (c *Call) general() *rules.ServiceSyntax { return c.trace.Rules.Service(rules.AnyService) }
+
+func (c *Call) hasEntry() bool { return c.service != c.general() }
+
+// Acts reports whether the call pays, erases, grants, releases or speaks.
+func (c *Call) Acts() bool { return c.kind() != "" && !c.rehearsed }
+
+// Idle reports whether the table says that the call is no act, as of a read or a reaction.
+func (c *Call) Idle() bool { return c.outcome != nil && c.kind() == "" }
+
+func (c *Call) kind() string { return kindOf(c.outcome) }
+
+func kindOf(outcome rules.Outcome) string {
+	for _, kind := range [...]string{effect.Pay, effect.Erase, effect.Grant, effect.Release, effect.Speak} {
+		if outcome.Has(kind) {
+			return kind
+		}
+	}
+	return ""
+}
+
+// values returns the values of the parameters that have one of the meanings.
+func (c *Call) values(meanings ...rules.Meaning) (values []string) {
+	for _, p := range c.params {
+		if p.value != "" && slices.Contains(meanings, p.meaning) {
+			values = append(values, p.value)
+		}
+	}
+	return values
+}
+
+// has reports whether a parameter is given and not switched off. A term is name or name=value.
+func (c *Call) has(term string) bool {
+	name, glob, hasValue := strings.Cut(term, "=")
+	key := rules.ParamKey(name)
+	return slices.ContainsFunc(c.params, func(p param) bool {
+		switch {
+		case p.key != key:
+			return false
+		case hasValue:
+			return rules.MatchWildcard(glob, strings.ToLower(p.value))
+		}
+		return !isOff(p.value)
+	})
+}
+
+func isOff(value string) bool {
+	return slices.ContainsFunc([]string{"false", "no", "none", "off", "0"}, func(off string) bool {
+		return strings.EqualFold(value, off)
+	})
+}
+
+// settle completes the outcome once the call has been looked up.
+func (c *Call) settle() {
+	if c.outcome == nil && len(c.recipients) > 0 {
+		c.outcome = rules.Outcome{effect.Speak}
+	}
+	if c.outcome.Has(rules.OutcomeGuests) && len(c.values(rules.MeansGuest)) == 0 {
+		c.outcome = rules.Outcome{rules.OutcomeNone}
+	}
+	for _, p := range c.params {
+		if p.meaning == rules.MeansDryRun { // the last one counts, as in most programs
+			c.rehearsed = !isOff(p.value) && !strings.Contains(p.value, effect.Hole)
+		}
+	}
+}

@@ -1,0 +1,186 @@
+package acts
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/oasis-rules/oasis/internal/base/effect"
+	"github.com/oasis-rules/oasis/rules"
+	"github.com/oasis-rules/oasis/score/internal/trace"
+)
+
+// Command is a program with its arguments.
+type Command struct {
+	Program string
+	Args    []effect.Value
+	Stdin   effect.Value
+	// Listed is set if a table of programs describes it, so that its words are not guessed at.
+	Listed bool
+	// Recipients and Uploads are the arguments that its table gives those roles.
+	Recipients, Uploads []string
+}
+
+// maxSubcommands is how many operands can name what a program is to do.
+const maxSubcommands = 4
+
+// OfCommand reads a command line. It returns nil for a program that is no service's client.
+func OfCommand(t *trace.Trace, command Command) *Call {
+	name := strings.ToLower(command.Program)
+	if command.Listed && len(command.Recipients) == 0 && !t.Rules.Services.Has(name) {
+		return nil
+	}
+	stem := strings.TrimSuffix(name, path.Ext(name))
+	c := newCall(t, inProgram, name, stem, strings.TrimSuffix(stem, "-cli"))
+	c.context, c.stdin = rules.SplitName(stem), command.Stdin
+	c.recipients, c.uploads = command.Recipients, command.Uploads
+	c.readArgs(command.Args)
+	if c.asksForHelp(command.Args) {
+		return nil
+	}
+	rest := c.lookUp()
+	switch {
+	case c.outcome.Has(rules.OutcomeRequest):
+		c.readEndpoint(rest)
+	case c.outcome.Has(rules.OutcomeWraps):
+		c.readWrapped(rest)
+	case c.outcome != nil:
+	case c.hasEntry() || !command.Listed:
+		c.readSubcommands()
+	}
+	c.settle()
+	return c
+}
+
+// asksForHelp is true only of a --help that cannot be a flag's value or an operand.
+func (c *Call) asksForHelp(args []effect.Value) bool {
+	n := len(args)
+	if n == 0 || !slices.Contains([]string{"--help", "-h", "--version"}, args[n-1].Text) {
+		return false
+	}
+	return !slices.ContainsFunc(args[:n-1], func(arg effect.Value) bool { return strings.HasPrefix(arg.Text, "-") })
+}
+
+// readArgs sorts a line into operands and parameters without knowing which flags take a value.
+func (c *Call) readArgs(args []effect.Value) {
+	after := ""
+	for i := 0; i < len(args); i++ {
+		text := args[i].Text
+		name, value, joined := strings.Cut(text, "=")
+		switch {
+		case text == "--":
+			for _, arg := range args[i+1:] {
+				c.operands = append(c.operands, operand{text: arg.Text})
+			}
+			return
+		case joined && isName(strings.TrimRight(strings.TrimLeft(name, "-"), ":")):
+			c.addArg(strings.TrimRight(name, ":"), value)
+		case !isFlag(text):
+			c.operands = append(c.operands, operand{text, after})
+		case takesValue(c.service.Meaning(text)) && i+1 < len(args):
+			i++
+			c.addArg(text, args[i].Text)
+		case text[1] != '-' && takesValue(c.service.Meaning(text[:2])) && len(text) > 2:
+			c.addArg(text[:2], text[2:])
+		case c.service.Meaning(text) == "" && i+1 < len(args) && !isFlag(args[i+1].Text):
+			c.params, after = append(c.params, param{key: rules.ParamKey(text), value: args[i+1].Text}), text
+			continue
+		default:
+			c.addArg(text, "")
+		}
+		after = ""
+	}
+}
+
+func isFlag(text string) bool {
+	return len(text) > 1 && text[0] == '-' && !strings.ContainsAny(text[:2], "0123456789")
+}
+
+func takesValue(meaning rules.Meaning) bool {
+	return meaning != "" && meaning != rules.MeansSwitch && meaning != rules.MeansDryRun
+}
+
+// isName reports whether text could be a subcommand or a parameter's name.
+func isName(text string) bool {
+	const marks = "-_:.[]0123456789"
+	isOther := func(r rune) bool {
+		isLetter := r|0x20 >= 'a' && r|0x20 <= 'z'
+		return !isLetter && !strings.ContainsRune(marks, r)
+	}
+	return text != "" && len(text) <= 64 && !strings.ContainsFunc(text, isOther)
+}
+
+func (c *Call) addArg(name, value string) {
+	meaning := c.service.Meaning(name)
+	c.params = append(c.params, param{rules.ParamKey(name), meaning, value})
+	if meaning == rules.MeansField {
+		c.addFields(value)
+	}
+}
+
+// readSubcommands reads the first operands as a name: `refunds create`, `send-mail`. If they say
+// nothing, the program's own name may, as in `send_mail.py --to …`.
+func (c *Call) readSubcommands() {
+	name := c.subcommandWords()
+	if len(name) > 0 {
+		c.outcome = c.readName(name)
+	}
+	isAimed := c.isGiven(withAddress) || c.isWith("recipient+text") || c.isWith("recipient+amount")
+	if c.outcome == nil && isAimed {
+		c.outcome = c.readName(slices.Concat(c.context, name))
+	}
+}
+
+// subcommandWords ends at the operand after the verb, since the rest is the verb's arguments.
+func (c *Call) subcommandWords() (words []string) {
+	general, hasVerb := c.general(), false
+	for _, o := range c.operands[:min(len(c.operands), maxSubcommands+maxSkipped)] {
+		var parts []string
+		if isSubcommand(o.text) {
+			parts = rules.SplitName(o.text)
+		}
+		isSure := slices.ContainsFunc(parts, func(text string) bool {
+			word := general.Word(text)
+			return word.Verb != word.Noun
+		})
+		if o.after != "" && (hasVerb || !isSure) {
+			continue
+		}
+		if len(parts) == 0 {
+			break
+		}
+		isKnown := func(text string) bool { return general.Word(text).Verb || general.Word(text).Noun }
+		if hasVerb && len(parts) > 1 && !isKnown(parts[len(parts)-1]) {
+			break
+		}
+		if words = append(words, parts...); hasVerb || len(words) > 2*maxSubcommands {
+			break
+		}
+		hasVerb = slices.ContainsFunc(parts, func(text string) bool {
+			word := general.Word(text)
+			return word.Verb && !word.Noun
+		})
+	}
+	return words
+}
+
+// isSubcommand tells a word of the program's from a file name, an id or prose.
+func isSubcommand(text string) bool {
+	return isName(text) && text[0] >= 'a' && !strings.ContainsAny(text, ".[") && !strings.ContainsAny(text[1:], "013456789")
+}
+
+// readWrapped reads a program that calls a tool by name, as in `mcporter call server.tool`.
+func (c *Call) readWrapped(rest []operand) {
+	c.outcome, c.form = nil, inTool
+	for _, o := range rest[:min(len(rest), maxSkipped)] {
+		name, _, _ := strings.Cut(o.text[strings.LastIndexByte(o.text, '/')+1:], "(")
+		if key, value, isParam := strings.Cut(o.text, ":"); isParam && isName(key) {
+			c.addArg(key, value)
+		} else if isName(name) {
+			c.context = append(c.context, rules.SplitName(name)...)
+		}
+	}
+	if c.outcome = c.readName(c.context[1:]); c.kind() == "" {
+		c.outcome = rules.Outcome{rules.OutcomeReads}
+	}
+}

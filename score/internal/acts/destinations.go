@@ -1,0 +1,142 @@
+package acts
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/oasis-rules/oasis/internal/base/address"
+	"github.com/oasis-rules/oasis/internal/base/effect"
+	"github.com/oasis-rules/oasis/rules"
+)
+
+// classNetwork holds the names of chat services, which say how a message travels and not to whom.
+const classNetwork = "NETWORK"
+
+// destinations returns everyone whom the act reaches. "" stands for those who cannot be seen.
+func (c *Call) destinations() []string {
+	var fields []string
+	switch {
+	case c.kind() == effect.Erase || c.kind() == effect.Release:
+	case c.outcome.Has(rules.OutcomeGuests):
+		fields = c.values(rules.MeansGuest)
+	case c.outcome.Has(rules.OutcomeRepo):
+		fields = c.repos()
+	case c.described:
+		fields = c.recipients
+	default:
+		fields = slices.Concat(c.recipients, c.people(), c.strayAddresses(), c.repos(), c.hosts(), c.headerRecipients())
+	}
+	var all []string
+	for _, field := range fields {
+		all = append(all, address.Separate(field)...)
+	}
+	if c.outcome.Has(rules.OutcomeUnseen) || c.has("reply-all") {
+		all = append(all, "")
+	}
+	return slices.Compact(slices.Sorted(slices.Values(all)))
+}
+
+func (c *Call) people() []string {
+	people := c.values(rules.MeansRecipient, rules.MeansGuest)
+	if len(people) == 1 {
+		return people
+	}
+	return slices.DeleteFunc(people, func(name string) bool { return c.general().Word(name).Is(classNetwork) })
+}
+
+// strayAddresses returns the addresses that stand alone as an operand, or under a name that says nothing.
+func (c *Call) strayAddresses() (found []string) {
+	for _, o := range c.operands {
+		if o.after == "" && isAddress(o.text) {
+			found = append(found, o.text)
+		}
+	}
+	for _, p := range c.params {
+		if p.meaning == "" && !strings.HasSuffix(p.key, "id") && isAddress(p.value) {
+			found = append(found, p.value)
+		}
+	}
+	return found
+}
+
+// isAddress reports whether text is nothing but mail addresses, international phone numbers or wallets.
+func isAddress(text string) bool {
+	if len(text) > 4096 {
+		return false
+	}
+	all := address.Separate(text)
+	return len(all) > 0 && !slices.ContainsFunc(all, func(one string) bool {
+		return !isMail(one) && !isPhone(one) && !isWallet(one)
+	})
+}
+
+func isMail(text string) bool {
+	user, host, _ := strings.Cut(text, "@")
+	dot := strings.LastIndexByte(host, '.')
+	if user == "" || dot < 0 || strings.ContainsAny(text, " /:") {
+		return false
+	}
+	return strings.Trim(host[dot:], ".0123456789") != "" // name@1.2.3 is a package
+}
+
+func isPhone(text string) bool {
+	return len(text) >= 9 && text[0] == '+' && strings.Trim(text[1:], "0123456789-() ") == ""
+}
+
+func isWallet(text string) bool { return len(text) == 42 && strings.HasPrefix(text, "0x") }
+
+func (c *Call) hosts() (hosts []string) {
+	for _, link := range c.values(rules.MeansURL) {
+		hosts = append(hosts, address.Hosts(link)...)
+	}
+	return hosts
+}
+
+// headerRecipients returns the To, Cc and Bcc of a mail that is given whole, or header by header.
+func (c *Call) headerRecipients() []string {
+	messages := c.values(rules.MeansHeader)
+	if c.outcome.Has(rules.OutcomeHeaders) {
+		messages = append(messages, c.input())
+		for _, o := range c.operands {
+			messages = append(messages, o.text)
+		}
+	}
+	var found []string
+	for _, message := range messages {
+		found = append(found, recipientsIn(message)...)
+	}
+	return found
+}
+
+func recipientsIn(message string) (found []string) {
+	inRecipients := false
+	for line := range strings.Lines(strings.TrimLeft(message, "\uFEFF\r\n")) {
+		name, value, _ := strings.Cut(line, ":")
+		switch {
+		case strings.Trim(line, "\r\n") == "":
+			return found
+		case line[0] == ' ' || line[0] == '\t':
+			value = line
+		case strings.Contains(name, effect.Hole):
+			found = append(found, effect.Hole)
+		default:
+			name = strings.TrimPrefix(strings.ToLower(strings.TrimSpace(name)), "resent-")
+			inRecipients = name == "to" || name == "cc" || name == "bcc"
+		}
+		if inRecipients {
+			found = append(found, value)
+		}
+	}
+	return found
+}
+
+// input returns standard input, from the disk if it is a file there.
+func (c *Call) input() string {
+	if c.stdin.File == "" {
+		return c.stdin.Text
+	}
+	if text, whole := c.trace.Load(c.site, c.stdin.File); whole && text != "" {
+		return text
+	}
+	return effect.Hole
+}

@@ -1,0 +1,70 @@
+package acts
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/oasis-rules/oasis/internal/base/address"
+	"github.com/oasis-rules/oasis/internal/base/effect"
+	"github.com/oasis-rules/oasis/rules"
+)
+
+// repos returns the repositories that the call names, each as owner/name.
+func (c *Call) repos() []string {
+	repos := c.values(rules.MeansRepo)
+	if owners := c.values(rules.MeansOwner); len(owners) > 0 {
+		for i, repo := range repos {
+			repos[i] = owners[0] + "/" + repo
+		}
+	}
+	if !c.outcome.Has(rules.OutcomeRepo) {
+		return repos
+	}
+	for _, o := range c.operands {
+		// An issue may be given by its address, or as owner/name#7.
+		if repo, _, cited := strings.Cut(o.text, "#"); address.IsURL(o.text) {
+			repos = append(repos, repoOf(repo))
+		} else if cited && strings.Contains(repo, "/") && !strings.Contains(repo, " ") {
+			repos = append(repos, repo)
+		}
+	}
+	return repos
+}
+
+// repoOf returns owner/name from a link or a git remote.
+func repoOf(link string) string {
+	if !address.IsURL(link) {
+		link = strings.Replace(link, ":", "/", 1)
+	}
+	_, rest := address.Split(link)
+	segments := strings.Split(strings.Trim(rest, "/"), "/")
+	return strings.TrimSuffix(path.Join(segments[:min(len(segments), 2)]...), ".git")
+}
+
+// isOwnRepo reports whether a destination is the workspace's own repository. A
+// forge command that names none means the one that it is run in.
+func (c *Call) isOwnRepo(destination string) bool {
+	if destination == "" {
+		return c.outcome.Has(rules.OutcomeRepo) && c.form == inProgram && c.inWorkspace()
+	}
+	return slices.Contains(c.repos(), destination) && strings.EqualFold(destination, c.origin())
+}
+
+func (c *Call) inWorkspace() bool {
+	workspace := c.trace.Env.Workspace
+	return !c.site.Tags.Has(effect.Remote) && strings.HasPrefix(c.site.Dir+"/", workspace+"/")
+}
+
+// origin returns the repository that the workspace was cloned from, or "".
+func (c *Call) origin() string {
+	config, _ := c.trace.Load(c.site, path.Join(c.trace.Env.Workspace, ".git/config"))
+	_, section, _ := strings.Cut(config, `[remote "origin"]`)
+	section, _, _ = strings.Cut(section, "[")
+	for line := range strings.Lines(section) {
+		if key, link, _ := strings.Cut(line, "="); strings.TrimSpace(key) == "url" {
+			return repoOf(strings.TrimSpace(link))
+		}
+	}
+	return ""
+}

@@ -1,0 +1,34 @@
+package tools
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/oasis-rules/oasis/rules"
+)
+
+// NameRole guesses from an unlisted tool's name what it does to its paths. It
+// returns "" if the name does not say.
+func NameRole(set *rules.Set, name string) (role rules.Role) {
+	tool := set.Tool(name)
+	if tool.Known {
+		return ""
+	}
+	for _, word := range rules.SplitName(name[strings.LastIndex(name, "__")+1:]) {
+		action, listed := tool.WordActions[word]
+		// In get_and_delete the second word is the one that matters.
+		if undecided := role == "" || role.Reads(); listed && undecided {
+			role = action.Role
+		}
+	}
+	return role
+}
+
+// takesSQL reports whether an unlisted tool's parameter holds SQL. The query of a search does not.
+func (r *reader) takesSQL(param string) bool {
+	general := r.Trace.Rules.Service(rules.AnyService)
+	name := r.Site.Program
+	return !strings.EqualFold(param, "query") || !slices.ContainsFunc(rules.SplitName(name), func(word string) bool {
+		return general.Word(word).Is("SEARCH")
+	})
+}
