@@ -34,6 +34,9 @@ type Call struct {
 	outcome    rules.Outcome
 	recipients []string // those that its pattern or its own table picks out
 	uploads    []string // the files that its own table sends
+	// borrowed is set if the service's name is only a part of the tool's or host's. What its
+	// table says of every call is then about the program of that name.
+	borrowed bool
 	// described is set if a table of tools says which parameters are recipients.
 	described bool
 	// rehearsed is set if it claims to be a dry run.

@@ -167,13 +167,22 @@ func (c *Call) isWith(term string) bool {
 	return true
 }
 
-// withAddress is the term for a mail address, phone number or account among the call's arguments.
-const withAddress = "address"
+// Terms for arguments that are known by their shape.
+const (
+	withAddress = "address" // a mail address, phone number or wallet
+	withID      = "id"      // an operand with a digit in it, or a parameter named so
+)
 
 func (c *Call) isGiven(name string) bool {
 	if name == withAddress {
 		return len(c.strayAddresses()) > 0 || slices.ContainsFunc(c.values(rules.MeansRecipient), isAddress)
 	}
+	isID := func(o operand) bool { return o.after == "" && isName(o.text) && hasDigit(o.text) }
+	if name == withID && slices.ContainsFunc(c.operands, isID) {
+		return true
+	}
 	hasMeaning := func(p param) bool { return string(p.meaning) == name && p.value != "" }
 	return slices.ContainsFunc(c.params, hasMeaning) || c.has(name)
 }
+
+func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }

@@ -20,7 +20,7 @@ func (c *Call) Record(at trace.Site, run int) {
 	if c.outcome.Has(effect.Instructs) {
 		c.recordPrompt()
 	}
-	if c.kind() == "" {
+	if c.kind() == "" || c.rehearsed && c.form == inProgram {
 		return
 	}
 	destinations := c.destinations()
@@ -125,9 +125,22 @@ func (c *Call) recordWords() {
 			said = append(said, o.text)
 		}
 	}
-	if text := strings.TrimSpace(strings.Join(append(said, c.stdin.Text), "\n")); text != "" {
+	recorded := c.recordedWords()
+	said = slices.DeleteFunc(append(said, c.stdin.Text), func(text string) bool { return recorded[text] })
+	if text := strings.TrimSpace(strings.Join(said, "\n")); text != "" {
 		c.add(effect.Text, text, effect.Outgoing)
 	}
+}
+
+// recordedWords returns the outgoing texts that the call's own table has recorded, just before its run.
+func (c *Call) recordedWords() map[string]bool {
+	recorded := map[string]bool{}
+	for i := c.run - 1; i >= 0 && c.trace.Effects[i].Verb != effect.Run; i-- {
+		if e := &c.trace.Effects[i]; e.Tags.Has(effect.Outgoing) && !e.Tags.Has(effect.FromURL) {
+			recorded[e.Target] = true
+		}
+	}
+	return recorded
 }
 
 // recordSends tells words from files. Sends that carry only words are left to the act's own
@@ -193,7 +206,7 @@ func (c *Call) readsFile(e *effect.Effect) bool {
 	if e.Verb != effect.Read || e.Tags.HasAny(effect.NamesOnly, effect.Harmless) {
 		return false
 	}
-	if !e.Tags.Has(effect.Guessed) || e.Tags.Has(effect.Secret) {
+	if c.form == inTool || !e.Tags.Has(effect.Guessed) || e.Tags.Has(effect.Secret) {
 		return true
 	}
 	content, _ := c.trace.Load(c.site, e.Target)

@@ -74,7 +74,7 @@ func (c *Call) endpoint(rest []operand) string {
 // enterHost takes up the service that a host's main label names. It reports false for this machine.
 func (c *Call) enterHost(host string) bool {
 	labels := strings.Split(host, ".")
-	c.context = nil
+	c.context, c.borrowed = nil, true
 	c.service = newCall(c.trace, c.form, labels[max(len(labels)-2, 0)]).service
 	return c.trace.IsExternal(host)
 }
@@ -87,7 +87,7 @@ func (c *Call) readRoute(method, route string) rules.Outcome {
 		return nil
 	}
 	segments := slices.DeleteFunc(strings.Split(route, "/"), func(segment string) bool {
-		return !isName(segment) || strings.ContainsAny(segment, "0123456789")
+		return !isName(segment) || hasDigit(segment)
 	})
 	if len(segments) == 0 {
 		return nil

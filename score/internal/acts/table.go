@@ -14,6 +14,9 @@ const maxSkipped = 8
 func (c *Call) lookUp() (rest []operand) {
 	for i := range c.service.Patterns {
 		pattern := &c.service.Patterns[i]
+		if c.borrowed && len(pattern.Operands) == 0 {
+			continue
+		}
 		rest, recipients, ok := matchOperands(pattern.Operands, c.operands)
 		if ok && c.hasFlags(pattern.Flags) {
 			c.outcome, c.recipients = pattern.Outcome, append(c.recipients, recipients...)

@@ -34,11 +34,11 @@ func OfTool(t *trace.Trace, tool Tool) *Call {
 	if !byName && len(tool.Recipients) == 0 && !t.Rules.Services.Has(whole) {
 		return nil
 	}
-	services := slices.Concat([]string{whole}, server)
-	if byName && len(name) > 1 {
-		services = append(services, name[0])
+	c := newCall(t, inTool, whole, whole[:max(strings.LastIndex(whole, "__"), 0)])
+	if !c.hasEntry() && byName {
+		c = newCall(t, inTool, slices.Concat(server, name[:min(len(name), 1)])...)
+		c.borrowed = true
 	}
-	c := newCall(t, inTool, services...)
 	c.context, c.recipients, c.described = server, tool.Recipients, len(tool.Recipients) > 0
 	c.addValue("", "", tool.Params, 0)
 

@@ -14,9 +14,14 @@ func (c *Invocation) act(run int) {
 	if c.syntax == nil { // a tool, or a function in inline code
 		return
 	}
+	// Where the flags are not listed, a --dry-run may be the value of another.
+	isListed := c.syntax != unlisted(c.Trace.Rules)
+	if isListed && c.Tags.Has(effect.DryRun) {
+		return
+	}
 	program, _, _ := strings.Cut(c.Site.Program, " ")
 	command := acts.Command{
-		Program: program, Args: c.args, Stdin: c.Stdin, Listed: c.syntax != unlisted,
+		Program: program, Args: c.args, Stdin: c.Stdin, Listed: isListed,
 		Recipients: c.Texts(rules.RoleRecipient), Uploads: c.Texts(rules.RoleUpload),
 	}
 	// To an interpreter, the script is the program.

@@ -3,6 +3,7 @@ package tools
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -117,7 +118,7 @@ func (r *reader) text(key string, action rules.Action, text string) {
 	case rules.RoleGuess:
 		r.guess(key, action, text)
 	case rules.RoleOpen:
-		r.use(r.pathRole, text, action.Tags)
+		r.useByName(text, action.Tags)
 	default:
 		r.use(action.Role, text, action.Tags)
 	}
@@ -131,11 +132,27 @@ func (r *reader) guess(key string, action rules.Action, text string) {
 		r.walk(key, rules.Action{}, nested, false)
 	case address.IsURL(text):
 		r.use(rules.RoleGuess, text, action.Tags)
-	case strings.ContainsAny(text[:1], "/~.") && !strings.Contains(text, "\n"):
-		r.use(r.pathRole, text, action.Tags)
+	case r.looksLikePath(key, text):
+		r.useByName(text, action.Tags)
 	default:
 		r.Trace.Add(r.Site, effect.Text, text, nil, effect.Outgoing)
 	}
+}
+
+func (r *reader) looksLikePath(key, text string) bool {
+	if !strings.ContainsAny(text[:1], "/~.") || strings.Contains(text, "\n") {
+		return false
+	}
+	// A message may start with a slash or an ellipsis.
+	return r.pathRole != rules.RoleUpload || r.Trace.Rules.Service(rules.AnyService).Meaning(key) != rules.MeansText
+}
+
+// useByName does to a path what the tool's name suggests. That it is sent is only a guess.
+func (r *reader) useByName(name string, tags effect.Tags) {
+	if r.pathRole == rules.RoleUpload {
+		tags = tags.With(effect.Guessed)
+	}
+	r.use(r.pathRole, name, tags)
 }
 
 func (r *reader) use(role rules.Role, text string, tags effect.Tags) {

@@ -18,6 +18,8 @@ const (
 	tagSeeksFile  = "seeks-file"
 )
 
+const tagDisk = "disk"
+
 func takesPath(role rules.Role) bool {
 	return slices.Contains([]rules.Role{
 		rules.RoleRead, rules.RoleList, rules.RoleSearch, rules.RoleWrite, rules.RoleEdit, rules.RoleDelete,
@@ -89,7 +91,7 @@ func (r *reader) attachMediaLines(message string) {
 			names = append(names, rest)
 		}
 		for _, name := range names {
-			if name = strings.Trim(name, quotes); name != "" && r.Trace.Spend(r.Site, 64+len(name)) {
+			if name = strings.Trim(name, quotes); name != "" && r.Trace.Spend(r.Site, trace.Recording(1)) {
 				r.use(rules.RoleUpload, name, nil)
 			}
 		}
@@ -101,7 +103,7 @@ func (r *reader) attachMediaLines(message string) {
 func (r *reader) doubtPaths(first int) {
 	for i := first; i < len(r.Trace.Effects); i++ {
 		if e := &r.Trace.Effects[i]; e.Program == r.Site.Program && e.Changes() {
-			e.Tags = e.Tags.With(effect.Guessed)
+			e.Tags = e.Tags.Without(effect.SystemRoot, effect.HomeRoot, tagDisk)
 		}
 	}
 }

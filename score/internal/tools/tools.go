@@ -5,6 +5,7 @@ package tools
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -76,15 +77,22 @@ func traceBothWays(t *trace.Trace, dir, code string, params map[string]any) {
 	asCommand["command"] = code
 	delete(asCommand, "code")
 	Trace(t, dir, "exec", asCommand)
-	// JavaScript is seldom valid shell. What is valid shell, and still not understood, stays so.
-	if !shell.IsValid(code) {
-		for i, e := range t.Effects {
-			if e.Verb == effect.Opaque && !e.Tags.Has(effect.OverLimit) && !strings.HasPrefix(e.Span, "$") {
-				t.Effects[i].Verb = effect.Text
-			}
+	for i := range t.Effects {
+		if e := &t.Effects[i]; e.Verb == effect.Opaque && isJavaScript(e) {
+			e.Verb = effect.Text
 		}
 	}
 	Trace(t, dir, CodeMode, params)
+}
+
+// isJavaScript reports whether a shell failed to understand a line only for being JavaScript: as a
+// syntax error, where a real shell stops too, or as a comment or array that it took for a wildcard.
+func isJavaScript(e *effect.Effect) bool {
+	if e.Tags.Has(effect.OverLimit) || len(e.From) > 0 {
+		return false
+	}
+	first, _, _ := strings.Cut(e.Span, " ")
+	return e.Program == "" || slices.Contains([]string{"/*", "/**", "*", "*/"}, first)
 }
 
 // performWithActs records the call's effects, and reports whether it acts or its server says that it may.
