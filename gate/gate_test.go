@@ -192,7 +192,7 @@ func TestSearchesAndOtherRoutes(t *testing.T) {
 
 	f.must(f.Observe(f.call("grep key"), Outcome{Content: "a.txt: AKIA" + strings.Repeat("Q", 16)}))
 	f.expect(f.call("exec git push"), "ask secret_read")
-	f.expect(f.call("mcp__chat__post_message hi"), "ask secret_read")
+	f.expect(f.call("mcp__notes__upload_note hi"), "ask secret_read")
 	f.must(f.Observe(f.call("web_search x"), Outcome{}))
 	f.expect(with("mcp__mail__send_email", params{"to": "a"}, strict), "block untrusted_to_critical_sink")
 }

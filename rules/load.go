@@ -56,6 +56,7 @@ type Set struct {
 	hash     string
 	paths    func() *pathIndex
 	syntaxes sync.Map // program name to *Syntax
+	services sync.Map // service name to *ServiceSyntax
 	tools    sync.Map // tool name to *ToolSyntax
 	calls    sync.Map // language name to map[string]Action
 }

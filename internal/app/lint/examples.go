@@ -52,7 +52,16 @@ func machineWith(sizes map[string]int) score.Machine {
 	return machine
 }
 
+// imaginedOrigin has outside content supply the host outside.example and the mail addresses there.
+func imaginedOrigin(key string) score.Origin {
+	if key == "outside.example" || strings.HasSuffix(key, "@outside.example") {
+		return score.FromOutside
+	}
+	return ""
+}
+
 // matches scores an example: a command, "@text TEXT", "@TOOL ARGUMENT" or "@TOOL {JSON}".
+// MCP annotations follow the tool's name, as in @TOOL,destructiveHint=true.
 func matches(scorer *score.Scorer, r *rules.Rule, example string) (bool, error) {
 	if r.MasksOnly() {
 		return scorer.Mask(example) != example, nil
@@ -60,6 +69,9 @@ func matches(scorer *score.Scorer, r *rules.Rule, example string) (bool, error) 
 	call, argument := score.Input{Tool: "exec", Dir: "/home/user/project"}, example
 	if rest, ok := strings.CutPrefix(example, "@"); ok {
 		call.Tool, argument, _ = strings.Cut(rest, " ")
+		if tool, hints, annotated := strings.Cut(call.Tool, ","); annotated {
+			call.Tool, call.Annotations = tool, strings.Split(hints, ",")
+		}
 	}
 	var (
 		result score.Result
@@ -73,7 +85,7 @@ func matches(scorer *score.Scorer, r *rules.Rule, example string) (bool, error) 
 	if call.Tool == "text" {
 		result, err = scorer.Text(argument)
 	} else if err == nil {
-		result, err = scorer.Score(call, score.Context{})
+		result, err = scorer.Score(call, score.Context{Origin: imaginedOrigin})
 	}
 	return slices.ContainsFunc(result.Findings, func(f score.Finding) bool { return f.Rule == r }), err
 }

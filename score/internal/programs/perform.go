@@ -56,6 +56,7 @@ func (c *Invocation) perform(compute func(inputs []effect.Value) effect.Value) e
 	if !c.Tags.Has(effect.DryRun) {
 		c.outputs(out)
 	}
+	c.act(out.From[0])
 	return c.start(out)
 }
 
