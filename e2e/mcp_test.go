@@ -4,7 +4,10 @@ package e2e
 
 import (
 	"context"
+	_ "embed"
+	"encoding/json"
 	"fmt"
+	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -46,7 +49,7 @@ var guarded = []string{"oasis", "mcp", "--"}
 func approving(word string) *mcp.ClientOptions {
 	return &mcp.ClientOptions{ElicitationHandler: func(_ context.Context, r *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
 		if strings.Contains(r.Params.Message, "OASIS") && strings.Contains(r.Params.Message, word) {
-			return &mcp.ElicitResult{Action: "accept"}, nil
+			return &mcp.ElicitResult{Action: "accept", Content: object{"approve": true}}, nil
 		}
 		return &mcp.ElicitResult{Action: "decline"}, nil
 	}}
@@ -76,6 +79,33 @@ func TestMCPWithFilesystemServer(t *testing.T) {
 	contains(t, m.run("oasis", "log", "-n", "0"), "approved", "declined", "outcome")
 	m.run("oasis", "log", "verify")
 }
+
+// TestMCPWithTypeScriptSDK runs the official TypeScript client and server, with the proxy between them.
+func TestMCPWithTypeScriptSDK(t *testing.T) {
+	m := newMachine(t)
+	must(t, os.Symlink(tool("fs", "node_modules"), m.path("node_modules")))
+	m.write("peers.mjs", peers)
+	var seen map[string]string
+	out := m.run("node", "peers.mjs")
+	if err := json.Unmarshal([]byte(out), &seen); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	for step, want := range map[string]string{
+		"plain resource": "harmless", "secret resource": "403: OASIS",
+		"approved": "ran", "accepted unseen": "nobody answered", "cancelled": "nobody answered",
+		"failed question": "could not be shown",
+		"task":            "finished", "refused task": "403: OASIS refused this call (rule_blocked)",
+		"after progress": "Injection wording",
+	} {
+		if !strings.Contains(seen[step], want) {
+			t.Errorf("%s: %q is not in %q", step, want, seen[step])
+		}
+	}
+	m.run("oasis", "log", "verify")
+}
+
+//go:embed testdata/peers.mjs
+var peers string
 
 // BenchmarkMCP sets a call through the proxy beside a direct one: compare the two ns/op.
 func BenchmarkMCP(b *testing.B) {

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Installs private copies of the real hosts and services into $OASIS_E2E.
+# If Chromium is not on PATH, Debian's is installed on the machine.
 # With the argument lint it adds the linters. Needs micromamba. No npm package's install script is run.
 set -euo pipefail
 dir=${OASIS_E2E:-$(cd "$(dirname "$0")/.." && pwd)/.cache/e2e}
@@ -17,6 +18,12 @@ npm_package() {
   [ -e "$dir/$name/done" ] || { npm install --prefix "$dir/$name" --ignore-scripts --no-audit --no-fund --loglevel=error "$@" && touch "$dir/$name/done"; }
 }
 
+if ! command -v chromium >/dev/null; then
+  as_root=(env)
+  [ "$(id -u)" = 0 ] || as_root=(sudo env)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends chromium fonts-nanum
+fi
 conda_env node "nodejs>=24.16,<25"
 conda_env vault vault=2.0.1
 conda_env python python=3.13 langchain-core=1.2.20 mypy ruff

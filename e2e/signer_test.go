@@ -11,6 +11,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 )
 
 // hook has one ordinary call judged, and returns the hook's output and exit status.
@@ -48,8 +49,10 @@ func TestSignerWithKeyFile(t *testing.T) {
 	}
 }
 
-func TestSignerWithVault(t *testing.T) {
-	m, vault := newMachine(t), tool("vault", "bin", "vault")
+// withVault starts a dev server that has a transit key named ledger.
+func withVault(t *testing.T) (m *machine, vault string) {
+	t.Helper()
+	m, vault = newMachine(t), tool("vault", "bin", "vault")
 	address := fmt.Sprint("127.0.0.1:", freePort(t))
 	m.env = append(m.env, "VAULT_ADDR=http://"+address, "VAULT_TOKEN=scratch")
 	m.start("vault.log", vault, "server", "-dev", "-dev-root-token-id=scratch", "-dev-listen-address="+address)
@@ -58,6 +61,44 @@ func TestSignerWithVault(t *testing.T) {
 		return status == 0
 	})
 	m.run(vault, "write", "transit/keys/ledger", "type=ed25519")
+	return m, vault
+}
+
+func TestSignerOutlivesItsTokenAndItsKey(t *testing.T) {
+	m, vault := withVault(t)
+	m.write("policy.hcl", `
+path "transit/keys/ledger" { capabilities = ["read"] }
+path "transit/sign/ledger" { capabilities = ["update"] }`)
+	m.run(vault, "policy", "write", "signer", "policy.hcl")
+	start := func(name string, flags ...string) {
+		token := m.run(append([]string{vault, "token", "create", "-policy=signer", "-field=token"}, flags...)...)
+		m.start(name, "VAULT_TOKEN="+token, "oasis-signer", "--socket", m.path(name+".sock"), "--vault", "ledger")
+		eventually(t, "the signer", func() bool { return strings.Contains(m.read(name), "Signing on") })
+	}
+	passes := func(when string) {
+		if out, status := m.hook(); out != "" || status != 0 {
+			t.Fatalf("%s the hook exited with %d: %s", when, status, out)
+		}
+	}
+	start("periodic", "-period=6s")
+	m.write(".oasis/config.toml", fmt.Sprintf("signer = %q", m.path("periodic.sock")))
+	time.Sleep(9 * time.Second)
+	passes("after the token's first period")
+
+	m.run(vault, "write", "-f", "transit/keys/ledger/rotate")
+	m.run(vault, "write", "transit/keys/ledger/config", "min_encryption_version=2")
+	passes("after the key's version was retired")
+	contains(t, m.run("oasis", "log", "verify"), "Files: 2")
+
+	start("limited", "-ttl=1h")
+	contains(t, m.read("limited"), "cannot be renewed for ever")
+	if log := m.read("periodic"); strings.Count(log, "\n") != 1 {
+		t.Errorf("a periodic token gave warnings: %s", log)
+	}
+}
+
+func TestSignerWithVault(t *testing.T) {
+	m, vault := withVault(t)
 	first := m.signWith("--vault", "ledger")
 	m.run(vault, "write", "-f", "transit/keys/ledger/rotate")
 	if m.signWith("--vault", "ledger") == first || !m.exists(".oasis/ledger/000002.jsonl") {

@@ -14,7 +14,9 @@ const (
 	// neither the server nor a model can forge one.
 	ownPrefix = "oasis-"
 	inputKey  = "oasis"
-	maxWait   = 10 * time.Minute
+	// approveField is the form's one field. Some clients accept a form with no fields without showing it.
+	approveField = "approve"
+	maxWait      = 10 * time.Minute
 )
 
 // question is a call that waits for the person's answer.
@@ -24,24 +26,39 @@ type question struct {
 }
 
 // fingerprint ties an answer to one call.
-func (r *request) fingerprint() string { return string(encode([]any{r.call.Tool, r.call.Params})) }
+func (r *request) fingerprint() string {
+	return string(encode([]any{r.method, r.params.text("name"), r.params.text("uri"), r.call.Params}))
+}
+
+// isOurs reports whether a request id or a state was made here, also by an earlier process.
+func (p *proxy) isOurs(token string) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return strings.HasPrefix(token, ownPrefix) && !p.yielded[token]
+}
 
 // ask puts a call to the person. Up to 2025-11-25 that is a request of ours;
 // from 2026-07-28 it is the returned result, and the client calls again.
 func (p *proxy) ask(r *request) []byte {
 	token := ownPrefix + rand.Text()
-	form := map[string]any{"message": r.decision.View.Summary(), "requestedSchema": map[string]any{"type": "object", "properties": map[string]any{}}}
+	field := map[string]any{"type": "boolean", "title": p.gate().Lang().T("mcp.approve")}
+	schema := map[string]any{
+		"type": "object", "properties": map[string]any{approveField: field}, "required": []string{approveField},
+	}
+	form := map[string]any{"message": r.decision.View.Summary(), "requestedSchema": schema}
+	elicitation := map[string]any{"method": "elicitation/create", "params": form}
+
 	p.mu.Lock()
 	p.questions[token] = &question{r, time.AfterFunc(maxWait, func() { p.drop(token, true) })}
 	p.mu.Unlock()
 	if !r.modern {
-		p.client.send(message(map[string]any{"id": token, "method": "elicitation/create", "params": form}))
+		elicitation["id"] = token
+		p.client.send(message(elicitation))
 		return nil
 	}
 	form["mode"] = "form"
 	return message(map[string]any{"id": r.id, "result": map[string]any{
-		"resultType": "input_required", "requestState": token,
-		"inputRequests": map[string]any{inputKey: map[string]any{"method": "elicitation/create", "params": form}},
+		"resultType": "input_required", "requestState": token, "inputRequests": map[string]any{inputKey: elicitation},
 	}})
 }
 
@@ -50,66 +67,98 @@ func (p *proxy) take(token string) *question {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	q := p.questions[token]
-	if delete(p.questions, token); q != nil {
+	if q != nil {
+		delete(p.questions, token)
 		q.timer.Stop()
 	}
 	return q
 }
 
-// record notes the person's answer, and returns the refusal unless the call may run.
-func (p *proxy) record(q *question, answer object, r *request) []byte {
-	verdict := gate.Declined
-	if answer.text("action") == "accept" {
-		verdict = gate.Approved
+// answerOf reads the result of an elicitation. Only a person's yes or no counts as one.
+func answerOf(result object) gate.Answer {
+	action, field := result.text("action"), string(result.child("content")[approveField])
+	switch {
+	case result == nil: // the client failed to ask
+		return gate.Undelivered
+	case action == "accept" && field == "true":
+		return gate.Approved
+	case action == "accept" && field == "false", action == "decline":
+		return gate.Declined
 	}
-	if _, err := p.gate().Answer(q.decision.Ticket, verdict); err != nil {
-		return r.refusal(gate.Fault(p.gate().Lang(), err).Refusal)
+	return gate.Unanswered
+}
+
+// conclude records the answer to a request's question, and returns the refusal unless the call may run.
+func (p *proxy) conclude(r *request, answer gate.Answer) []byte {
+	permit, err := p.gate().Answer(r.decision.Ticket, answer)
+	lang := p.gate().Lang()
+	switch {
+	case err != nil:
+		return r.refusal(p.fault(err))
+	case answer == gate.Approved:
+		r.approved = true
+		return nil
+	case answer == gate.Declined:
+		return r.refusal(lang.T("refusal.declined"))
+	case answer == gate.Undelivered:
+		p.offerPermit(&r.decision, permit)
+		return r.refusal(lang.T("mcp.undelivered"))
 	}
-	if verdict == gate.Declined {
-		return r.refusal(p.gate().Lang().T("refusal.declined"))
-	}
-	r.decision, r.approved = q.decision, true
-	p.track(r)
-	return nil
+	return r.refusal(lang.T("refusal.unanswered"))
 }
 
 // takeAnswer handles the client's response to a request of ours, and reports whether it was one.
 func (p *proxy) takeAnswer(f frame) bool {
 	token := f.text("id")
-	if !strings.HasPrefix(token, ownPrefix) {
+	if !p.isOurs(token) {
 		return false
 	}
-	if q := p.take(token); q != nil && !q.modern {
-		if refusal := p.record(q, f.child("result"), q.request); refusal != nil {
-			p.client.send(refusal)
-		} else {
-			p.server.send(append(q.raw.Clone(), '\n'))
-		}
+	q := p.take(token)
+	if q == nil {
+		return true // too late
+	}
+	if q.modern {
+		p.giveUp(q) // it was not asked this way
+	} else if refusal := p.conclude(q.request, answerOf(f.child("result"))); refusal != nil {
+		p.client.send(refusal)
+	} else {
+		p.track(q.request)
+		p.server.send(append(q.raw.Clone(), '\n'))
 	}
 	return true
 }
 
 // takeQuestion returns the question that a repeated call answers, or nil.
-func (p *proxy) takeQuestion(r *request) *question {
-	if q := p.take(r.params.text("requestState")); q != nil && q.modern && r.id != nil && q.fingerprint() == r.fingerprint() {
-		return q
+func (p *proxy) takeQuestion(state string, r *request) *question {
+	q := p.waiting()[state]
+	if q == nil || !q.modern || r.id == nil || q.fingerprint() != r.fingerprint() {
+		p.drop(state, true)
+		return nil
 	}
-	return nil
+	return p.take(state)
 }
 
 // resume sends an approved call on with the server's own state in place of ours.
 func (p *proxy) resume(q *question, r *request) []byte {
-	if refusal := p.record(q, r.params.child("inputResponses").child(inputKey), r); refusal != nil {
+	r.call, r.decision = q.call, q.decision
+	if refusal := p.conclude(r, answerOf(r.params.child("inputResponses").child(inputKey))); refusal != nil {
 		return refusal
 	}
+	r.setInput(q.params)
+	p.track(r)
+	p.server.send(r.line())
+	return nil
+}
+
+// setInput gives a request the state and the responses that other parameters have.
+func (r *request) setInput(from object) {
 	for _, name := range []string{"requestState", "inputResponses"} {
-		if delete(r.params, name); q.params[name] != nil {
-			r.params[name] = q.params[name]
+		if from[name] == nil {
+			delete(r.params, name)
+		} else {
+			r.params[name] = from[name]
 		}
 	}
-	r.object["params"] = encode(r.params)
-	p.server.send(append(encode(r.object), '\n'))
-	return nil
 }
 
 // allowResumption spares the person a second question when the server asks for more input.
@@ -132,17 +181,23 @@ func (p *proxy) takeResumption(r *request) bool {
 	return time.Now().Before(until)
 }
 
+func (p *proxy) giveUp(q *question) {
+	_, err := p.gate().Answer(q.decision.Ticket, gate.Unanswered)
+	p.note(err)
+}
+
 // drop gives a question up. With refuse, its call is answered too.
 func (p *proxy) drop(token string, refuse bool) {
 	q := p.take(token)
 	if q == nil {
 		return
 	}
-	_, err := p.gate().Answer(q.decision.Ticket, gate.Unanswered)
-	if p.note(err); q.modern {
+	p.giveUp(q)
+	if q.modern {
 		return // the call has had its result
 	}
-	p.client.send(message(map[string]any{"method": "notifications/cancelled", "params": map[string]any{"requestId": token}}))
+	withdrawal := map[string]any{"method": "notifications/cancelled", "params": map[string]any{"requestId": token}}
+	p.client.send(message(withdrawal))
 	if refuse {
 		p.client.send(q.refusal(p.gate().Lang().T("refusal.unanswered")))
 	}

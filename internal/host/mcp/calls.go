@@ -3,19 +3,25 @@ package mcp
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
-	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/oasis-rules/oasis/gate"
 	"github.com/oasis-rules/oasis/i18n"
+	"github.com/oasis-rules/oasis/internal/base/address"
 	"github.com/oasis-rules/oasis/internal/base/wire"
 )
 
-// contentMethods return content from outside, as tools/call does. Other answers
-// only describe the server, and mark the session only if they hold injection wording.
-var contentMethods = []string{"resources/read", "prompts/get", "tasks/result", "tasks/get"}
+// The methods that are judged.
+const (
+	callTool     = "tools/call"
+	readResource = "resources/read"
+	getPrompt    = "prompts/get"
+)
 
 // request is a request of the client's.
 type request struct {
@@ -24,21 +30,31 @@ type request struct {
 	method string
 	params object
 
-	// The rest is set for tools/call.
+	// The rest is set if it is judged.
 	call     gate.Call
 	decision gate.Decision
 	modern   bool // in the manner of 2026-07-28
 	approved bool
 }
 
-func (p *proxy) fromClient(line []byte, err error) {
+func (r *request) isJudged() bool {
+	return r.method == callTool || r.method == readResource || r.method == getPrompt
+}
+
+// line returns the request with the parameters that it has now.
+func (r *request) line() []byte {
+	r.object["params"] = encode(r.params)
+	return append(encode(r.object), '\n')
+}
+
+func (p *proxy) fromClient(line []byte, unread error) {
 	if len(bytes.TrimSpace(line)) == 0 {
 		p.server.send(line)
 		return
 	}
-	frames, batch, fault := split(line)
-	if err = cmp.Or(err, fault); err != nil {
-		p.client.send(failure(wire.Member(line, "id"), codeInvalid, gate.Fault(p.gate().Lang(), err).Refusal))
+	frames, batch, err := split(line)
+	if err = cmp.Or(unread, err); err != nil {
+		p.reject(line, err)
 		return
 	}
 	var passed, replies []jsontext.Value
@@ -63,22 +79,29 @@ func (p *proxy) fromClient(line []byte, err error) {
 	}
 }
 
-// admit reports whether a message goes on to the server, or what the client gets in its place.
+// reject answers a line that cannot be read in only one way.
+func (p *proxy) reject(line []byte, cause error) {
+	if errors.Is(cause, wire.ErrTooLarge) || isJSON(line) {
+		p.client.send(failure(wire.Member(line, "id"), codeInvalid, p.fault(cause)))
+	} else {
+		p.client.send(failure(nil, codeParse, p.fault(cause)))
+	}
+}
+
+// admit reports whether a message goes on to the server as it is, and what the client gets in its place.
 func (p *proxy) admit(f frame) (pass bool, reply []byte) {
 	r := &request{frame: f, id: f.object["id"], method: f.text("method"), params: f.child("params")}
-	switch r.method {
-	case "":
+	switch {
+	case r.isJudged():
+		return p.judge(r)
+	case r.method == "":
 		return !p.takeAnswer(f), nil
-	case "initialize":
+	case r.method == "initialize":
 		p.mu.Lock()
 		p.elicits = offersForms(r.params.child("capabilities"))
 		p.mu.Unlock()
-	case "notifications/cancelled":
+	case r.method == "notifications/cancelled":
 		p.cancel(key(r.params["requestId"]))
-	case "tools/call":
-		if pass, reply = p.judge(r); !pass {
-			return false, reply
-		}
 	}
 	p.track(r)
 	return true, nil
@@ -94,48 +117,119 @@ func (p *proxy) track(r *request) {
 }
 
 func (p *proxy) judge(r *request) (pass bool, reply []byte) {
-	meta, name := r.params.child("_meta"), r.params.text("name")
-	r.call, r.modern = p.base, meta[metaVersion] != nil
-	r.call.Tool, r.call.Asker = p.prefix+name, gate.NobodyAsks
-	p.mu.Lock()
-	elicits, err := p.elicits, cmp.Or(p.fault, r.params.unambiguous("name", "arguments"))
-	p.mu.Unlock()
-	if r.modern {
-		elicits = offersForms(meta.child(metaCapabilities))
+	if err := p.describe(r); err != nil {
+		return false, r.refusal(p.fault(err))
 	}
-	if elicits && r.id != nil {
-		r.call.Asker = gate.HostAsks
+	state := r.params.text("requestState")
+	isReply := p.isOurs(state)
+	if isReply {
+		if q := p.takeQuestion(state, r); q != nil {
+			return false, p.resume(q, r)
+		}
+		r.setInput(nil) // it has expired or been used, and means nothing to the server
 	}
-	if err = cmp.Or(err, p.reload()); name == "" {
-		err = i18n.Msg("fault.no_tool")
-	} else if arguments := r.params["arguments"]; arguments != nil && err == nil {
-		err = wire.DecodeCall(arguments, &r.call.Params)
+	if reply, goesOn := p.decide(r); !goesOn {
+		return false, reply
 	}
-	if err != nil {
-		return false, r.refusal(gate.Fault(p.gate().Lang(), err).Refusal)
+	p.track(r)
+	if isReply {
+		p.server.send(r.line())
 	}
-	if q := p.takeQuestion(r); q != nil {
-		return false, p.resume(q, r)
-	}
+	return !isReply, nil
+}
+
+func (p *proxy) decide(r *request) (reply []byte, goesOn bool) {
 	r.decision = p.gate().Decide(r.call)
 	switch d := &r.decision; {
 	case d.Verdict == gate.Allow:
-		return true, nil
-	case d.Verdict == gate.Ask && p.takeResumption(r):
-		r.approved = true
-		return true, nil
-	case d.Verdict == gate.Ask:
-		return false, p.ask(r)
-	case d.Permit != "":
-		fmt.Fprintln(p.log, d.View.Summary()+"\n"+p.gate().Lang().T("hook.permit", "id", d.Permit))
+		r.approved = d.Reason == gate.ReasonRemembered
+		return nil, true
+	case d.Verdict == gate.Block:
+		p.offerPermit(d, d.Permit)
+		return r.refusal(d.Refusal), false
+	case p.takeResumption(r):
+		refusal := p.conclude(r, gate.Approved)
+		return refusal, refusal == nil
 	}
-	return false, r.refusal(r.decision.Refusal)
+	return p.ask(r), false
 }
 
-// refusal is a result, not an error, because only a result is sure to reach the model.
+// offerPermit tells the owner, and not the model, how to permit a call that they were not asked about.
+func (p *proxy) offerPermit(d *gate.Decision, id string) {
+	if id != "" {
+		fmt.Fprintln(p.log, d.View.Summary()+"\n"+p.gate().Lang().T("hook.permit", "id", id))
+	}
+}
+
+// describe turns a request into a call.
+func (p *proxy) describe(r *request) error {
+	meta := r.params.child("_meta")
+	r.call, r.modern = p.base, meta[metaVersion] != nil
+
+	p.mu.Lock()
+	p.calls++
+	r.call.ID = strconv.Itoa(p.calls) // the client's ids may repeat, and change when it answers a question
+	if r.method == callTool {
+		r.call.Annotations = p.annotations[r.params.text("name")]
+	}
+	elicits, broken := p.elicits, p.broken
+	p.mu.Unlock()
+
+	if r.modern {
+		elicits = offersForms(meta.child(metaCapabilities))
+	}
+	r.call.Asker = gate.NobodyAsks
+	if elicits && r.id != nil {
+		r.call.Asker = gate.HostAsks
+	}
+	if err := cmp.Or(broken, r.params.unambiguous("name", "arguments", "uri"), p.reload()); err != nil {
+		return err
+	}
+	tool, params, err := r.asTool()
+	r.call.Tool, r.call.Params = p.prefix+tool, params
+	return err
+}
+
+// asTool returns the tool and the parameters by which a request is scored.
+func (r *request) asTool() (tool string, params map[string]any, err error) {
+	switch r.method {
+	case readResource:
+		return "read_resource", resourceParams(r.params.text("uri")), nil
+	case getPrompt:
+		tool = "get_prompt"
+	default:
+		tool = r.params.text("name")
+	}
+	if tool == "" {
+		return "", nil, i18n.Msg("fault.no_tool")
+	}
+	if arguments := r.params["arguments"]; arguments != nil {
+		err = wire.DecodeCall(arguments, &params)
+	}
+	return tool, params, err
+}
+
+// resourceParams reads a URI as a page on the web or as a file. In a scheme of
+// the server's own, what follows the scheme may well be a file's path.
+func resourceParams(uri string) map[string]any {
+	scheme, rest, hasScheme := strings.Cut(strings.TrimSpace(uri), ":")
+	switch scheme = strings.ToLower(scheme); {
+	case scheme == "http" || scheme == "https":
+		return map[string]any{"url": uri}
+	case scheme == "file" || !hasScheme:
+		return map[string]any{"path": uri}
+	}
+	return map[string]any{"path": address.Unescape(strings.TrimPrefix(rest, "//"))}
+}
+
+// refusal is a tool's result where it can be, because only that is sure to reach
+// the model. A read has no such result, and a call made as a task expects a task.
 func (r *request) refusal(text string) []byte {
-	if r.id == nil {
+	switch {
+	case r.id == nil:
 		return nil
+	case r.method != callTool || r.isTask():
+		return failure(r.id, codeRefused, text)
 	}
 	result := map[string]any{"content": []any{map[string]any{"type": "text", "text": text}}, "isError": true}
 	if r.modern {
@@ -144,68 +238,4 @@ func (r *request) refusal(text string) []byte {
 	return message(map[string]any{"id": r.id, "result": result})
 }
 
-// fromServer scans answers before the client sees them, so that their marks
-// are set before its next call.
-func (p *proxy) fromServer(line []byte, err error) {
-	frames, _, fault := split(line)
-	if err = cmp.Or(err, fault); err != nil {
-		// Stray output that is not a message at all is the client's to ignore.
-		if bytes.HasPrefix(bytes.TrimLeft(line, " \t\r[\uFEFF"), []byte("{")) {
-			if r := p.settle(wire.Member(line, "id")); r != nil {
-				p.client.send(failure(r.id, codeInternal, gate.Fault(p.gate().Lang(), err).Refusal))
-			}
-			fmt.Fprintln(p.log, "OASIS: "+p.gate().Lang().Error(err))
-			return
-		}
-		frames = nil
-	}
-	for _, f := range frames {
-		if f.object["method"] == nil {
-			p.observe(f)
-		}
-	}
-	p.client.send(line)
-	p.wake()
-}
-
-func (p *proxy) observe(f frame) {
-	r := p.settle(f.object["id"])
-	var answer struct {
-		Result any `json:"result"`
-		Error  any `json:"error"`
-	}
-	_ = wire.Decode(f.raw, &answer) // split has read it
-	content := []any{answer.Result, answer.Error}
-	// An answer that we cannot place, such as one after a cancellation, may still reach the model.
-	if r == nil || r.method != "tools/call" {
-		from := p.base
-		from.Trust, from.Sender = gate.Public, p.prefix+cmp.Or(r, &request{}).method
-		if r == nil || slices.Contains(contentMethods, r.method) {
-			p.note(p.gate().Receive(from, content))
-		} else {
-			p.note(p.gate().Scan(from, content))
-		}
-		return
-	}
-	result, _ := answer.Result.(map[string]any)
-	if result["resultType"] == "input_required" && r.approved {
-		p.allowResumption(r)
-	}
-	p.note(p.gate().Observe(r.call, gate.Outcome{Content: content, Failed: result == nil || result["isError"] == true, Record: r.decision.Record}))
-}
-
-// settle returns the request that an answer's id belongs to, or nil.
-func (p *proxy) settle(id jsontext.Value) *request {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	r := p.inFlight[key(id)]
-	delete(p.inFlight, key(id))
-	return r
-}
-
-func (p *proxy) wake() {
-	select {
-	case p.answered <- struct{}{}:
-	default:
-	}
-}
+func (r *request) isTask() bool { return !r.modern && r.params["task"].Kind() == '{' }

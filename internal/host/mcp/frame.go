@@ -11,10 +11,12 @@ import (
 	"github.com/oasis-rules/oasis/internal/base/wire"
 )
 
-// JSON-RPC's error codes.
+// The error codes: JSON-RPC's, and one outside the range that it and MCP reserve.
 const (
+	codeParse    = -32700
 	codeInvalid  = -32600
 	codeInternal = -32603
+	codeRefused  = 403
 )
 
 const (
@@ -26,13 +28,15 @@ const (
 type object map[string]jsontext.Value
 
 func (o object) text(key string) (text string) {
-	_ = json.Unmarshal(o[key], &text) // anything else reads as ""
+	_ = wire.Decode(o[key], &text) // anything else reads as ""
 	return text
 }
 
-func (o object) child(key string) (child object) {
-	_ = wire.Decode(o[key], &child) // anything else reads as empty
-	return child
+func (o object) child(key string) object { return objectOf(o[key]) }
+
+func objectOf(raw jsontext.Value) (o object) {
+	_ = wire.Decode(raw, &o) // anything else reads as empty
+	return o
 }
 
 // unambiguous refuses a key that differs from a known one only in case, which some servers would take for it.
@@ -56,7 +60,7 @@ type frame struct {
 // split reads a line as one message or a batch. It refuses whatever another
 // reader could take differently.
 func split(line []byte) (frames []frame, batch bool, err error) {
-	line = bytes.TrimSpace(line)
+	line = trim(line)
 	if bytes.IndexByte(line, '\r') >= 0 { // some servers end a line there
 		return nil, false, i18n.Msg("mcp.carriage_return")
 	}
@@ -75,6 +79,12 @@ func split(line []byte) (frames []frame, batch bool, err error) {
 	return frames, batch, err
 }
 
+func trim(line []byte) []byte { return bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))) }
+
+func isJSON(line []byte) bool {
+	return jsontext.Value(trim(line)).IsValid(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+}
+
 // key returns one spelling for all the ways to write an id.
 func key(id jsontext.Value) string {
 	id = id.Clone()
@@ -83,7 +93,8 @@ func key(id jsontext.Value) string {
 }
 
 func encode(value any) jsontext.Value {
-	data, _ := json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true)) // only JSON's own types
+	// It is given only JSON's own types.
+	data, _ := json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 	return data
 }
 
@@ -99,5 +110,8 @@ func failure(id jsontext.Value, code int, text string) []byte {
 // offersForms reports whether client capabilities include elicitation by form.
 func offersForms(capabilities object) bool {
 	modes := capabilities.child("elicitation")
-	return modes != nil && (len(modes) == 0 || modes["form"] != nil)
+	if len(modes) == 0 {
+		return modes != nil // naming no mode means forms
+	}
+	return modes["form"] != nil
 }

@@ -1,5 +1,6 @@
 // Package mcp guards an MCP server on standard input and output. It judges each
-// tools/call and passes everything else through byte for byte.
+// call of a tool and each read, scans all that the server says, and passes on
+// byte for byte what it neither refuses nor masks.
 package mcp
 
 import (
@@ -8,7 +9,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -67,26 +67,42 @@ type proxy struct {
 	client, server *sink
 	log            io.Writer
 
-	mu        sync.Mutex
-	elicits   bool                 // the client said so in initialize
-	inFlight  map[string]*request  // by id
-	questions map[string]*question // by our request's id, or by our requestState
-	resuming  map[string]time.Time // approved calls whose server asked for more input
-	fault     error                // marks could not be set, so no further call is safe
-	answered  chan struct{}
+	answered chan struct{}
+
+	mu          sync.Mutex
+	elicits     bool                 // the client said so in initialize
+	calls       int                  // judged so far
+	annotations map[string][]string  // by tool
+	inFlight    map[string]*request  // by id
+	tasks       map[string]*request  // calls that go on as tasks, by task id
+	questions   map[string]*question // by our request's id, or by our requestState
+	resuming    map[string]time.Time // approved calls whose server asked for more input
+	yielded     map[string]bool      // the server's ids and states that look like ours
+	broken      error                // marks could not be set, so no further call is safe
 }
 
 func newProxy(g *gate.Gate, o Options, server io.Writer) *proxy {
 	p := &proxy{
-		prefix: "mcp__" + o.Name + "__", client: &sink{w: o.Out}, server: &sink{w: server}, log: o.Log,
-		base:     gate.Call{Host: "mcp", Agent: o.Agent, Dir: o.Dir, Conversation: rand.Text()},
-		inFlight: map[string]*request{}, questions: map[string]*question{}, resuming: map[string]time.Time{}, answered: make(chan struct{}, 1),
+		base:   gate.Call{Host: "mcp", Agent: o.Agent, Dir: o.Dir, Conversation: rand.Text()},
+		prefix: "mcp__" + o.Name + "__",
+		client: &sink{w: o.Out}, server: &sink{w: server}, log: o.Log,
+
+		answered:    make(chan struct{}, 1),
+		annotations: map[string][]string{},
+		inFlight:    map[string]*request{},
+		tasks:       map[string]*request{},
+		questions:   map[string]*question{},
+		resuming:    map[string]time.Time{},
+		yielded:     map[string]bool{},
 	}
 	p.current.Store(g)
 	return p
 }
 
 func (p *proxy) gate() *gate.Gate { return p.current.Load() }
+
+// fault returns the refusal for what could not be judged.
+func (p *proxy) fault(cause error) string { return gate.Fault(p.gate().Lang(), cause).Refusal }
 
 // reload takes up changes to the rules and the config, as a hook would.
 func (p *proxy) reload() error {
@@ -210,9 +226,9 @@ func (p *proxy) abandon() {
 // note keeps a failure to record or to mark, which ends the judging of calls.
 func (p *proxy) note(err error) {
 	if err != nil {
-		fmt.Fprintln(p.log, "OASIS: "+p.gate().Lang().Error(err))
+		p.complain(err)
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		p.fault = cmp.Or(p.fault, err)
+		p.broken = cmp.Or(p.broken, err)
 	}
 }

@@ -28,7 +28,7 @@ func TestOfficialClientAnswersByResult(t *testing.T) {
 	action := ""
 	client := sdk.NewClient(&sdk.Implementation{Name: "test", Version: "1"}, &sdk.ClientOptions{
 		ElicitationHandler: func(context.Context, *sdk.ElicitRequest) (*sdk.ElicitResult, error) {
-			return &sdk.ElicitResult{Action: action}, nil
+			return &sdk.ElicitResult{Action: action, Content: map[string]any{approveField: true}}, nil
 		},
 	})
 	session, err := client.Connect(t.Context(), &sdk.IOTransport{Reader: clientIn, Writer: clientOut}, nil)
