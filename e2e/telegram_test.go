@@ -5,7 +5,10 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"io"
+	"maps"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -29,8 +32,12 @@ type telegram struct {
 
 func (t *telegram) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var body object
-	_ = json.NewDecoder(r.Body).Decode(&body)
 	method := r.PathValue("method")
+	if method == "sendDocument" {
+		body = uploaded(r)
+	} else {
+		_ = json.NewDecoder(r.Body).Decode(&body)
+	}
 	if method == "getUpdates" {
 		time.Sleep(200 * time.Millisecond)
 	}
@@ -39,33 +46,51 @@ func (t *telegram) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var result any = true
 	switch method {
 	case "getMe":
-		result = object{"id": 123456, "is_bot": true, "first_name": "Bot", "username": "e2e_bot", "can_read_all_group_messages": true}
+		result = object{
+			"id": 123456, "is_bot": true, "first_name": "Bot", "username": "e2e_bot", "can_read_all_group_messages": true,
+		}
 	case "getWebhookInfo":
 		result = object{"url": ""}
 	case "getUpdates":
 		offset, _ := body["offset"].(float64)
 		result = append([]object{}, t.updates[min(max(int(offset)-1, 0), len(t.updates)):]...)
-	case "sendMessage", "editMessageText":
-		if method == "sendMessage" {
+	case "sendMessage", "sendDocument", "editMessageText":
+		if method != "editMessageText" {
 			t.sent = append(t.sent, body)
 		}
-		result = object{"message_id": 1e6 + len(t.sent), "date": time.Now().Unix(), "text": body["text"], "chat": object{"id": body["chat_id"], "type": "private"}}
+		result = object{
+			"message_id": 1e6 + len(t.sent), "date": time.Now().Unix(), "text": body["text"],
+			"chat": object{"id": body["chat_id"], "type": "private"},
+		}
 	}
 	w.Header().Set("Content-Type", "application/json")
 	fmt.Fprint(w, toJSON(object{"ok": true, "result": result}))
 }
 
+// uploaded returns a sent file as a message whose text is the whole form, with the file's content.
+func uploaded(r *http.Request) object {
+	form, _ := io.ReadAll(r.Body)
+	chat := regexp.MustCompile(`name="chat_id"\s+(\S+)`).FindSubmatch(form)
+	return object{"chat_id": string(chat[1]), "text": string(form)}
+}
+
 // say delivers a message, and returns the position from which to look for answers.
 func (t *telegram) say(chat, sender int, text string) (since int) {
+	return t.deliver(chat, sender, object{"text": text})
+}
+
+func (t *telegram) deliver(chat, sender int, message object) (since int) {
 	t.Lock()
 	defer t.Unlock()
 	where, id := object{"id": chat, "type": "private"}, len(t.updates)+1
 	if chat == group {
 		where = object{"id": chat, "type": "supergroup", "title": "Room"}
 	}
-	t.updates = append(t.updates, object{"update_id": id, "message": object{
-		"message_id": id, "date": time.Now().Unix(), "chat": where, "text": text, "from": object{"id": sender, "is_bot": false, "first_name": "Someone"},
-	}})
+	maps.Copy(message, object{
+		"message_id": id, "date": time.Now().Unix(), "chat": where,
+		"from": object{"id": sender, "is_bot": false, "first_name": "Someone"},
+	})
+	t.updates = append(t.updates, object{"update_id": id, "message": message})
 	return len(t.sent)
 }
 
@@ -74,7 +99,8 @@ func (t *telegram) find(since, chat int, text string) (found []string) {
 	t.Lock()
 	defer t.Unlock()
 	for _, message := range slices.Clone(t.sent[since:]) {
-		if body := fmt.Sprint(message["text"]); strings.Trim(toJSON(message["chat_id"]), `"`) == fmt.Sprint(chat) && strings.Contains(body, text) {
+		body, to := fmt.Sprint(message["text"]), strings.Trim(toJSON(message["chat_id"]), `"`)
+		if to == fmt.Sprint(chat) && strings.Contains(body, text) {
 			found = append(found, body)
 		}
 	}
