@@ -1,95 +1,94 @@
 package openclaw
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/oasis-rules/oasis/gate"
 	"github.com/oasis-rules/oasis/i18n"
-	"github.com/oasis-rules/oasis/render"
-	"github.com/oasis-rules/oasis/rules"
 )
 
 const (
-	// maxDescription is the host's limit; it cuts what is longer.
-	maxDescription = 512
-	askTimeoutMs   = 300_000
 	// probeTool is the call that `oasis doctor` sends through the gateway.
 	probeTool = "oasis_probe"
 	// ProbeAnswer is the refusal which shows that a probe came all the way.
 	ProbeAnswer = "OASIS is live"
+
+	// The host fires its hook for these two, and again for each call inside.
+	wrapper  = "tool_call"
+	codeMode = "code_mode_exec"
 )
 
-// Answer is what the plugin applies.
-type Answer struct {
-	Block           bool      `json:"block,omitzero"`
-	BlockReason     string    `json:"blockReason,omitempty"`
-	RequireApproval *question `json:"requireApproval,omitempty"`
-	Ticket          string    `json:"ticket,omitempty"`
-	// Watch asks for the call's result.
-	Watch bool `json:"watch,omitzero"`
-	// ToolResult is what the plan tool returns if it runs.
-	ToolResult string  `json:"toolResult,omitempty"`
-	Notice     *notice `json:"notice,omitempty"`
-
-	IsReply bool        `json:"isReply,omitzero"`
-	Resolve *resolution `json:"resolve,omitempty"`
-	Text    string      `json:"text,omitempty"`
-}
-
-type question struct {
-	Title            string   `json:"title"`
-	Description      string   `json:"description"`
-	Severity         string   `json:"severity"`
-	AllowedDecisions []string `json:"allowedDecisions"`
-	TimeoutMs        int      `json:"timeoutMs"`
-}
-
-// notice is a message for the owner, which the model does not see.
-type notice struct {
-	Channel   string `json:"channel"`
-	To        string `json:"to"`
-	AccountID string `json:"accountId,omitempty"`
-	Text      string `json:"text"`
+// App is what /oasis needs from the layers above the gate.
+type App struct {
+	// Rerender brings the installed rules up to date after the owner has changed a setting.
+	Rerender func() error
+	// Today returns the digest of the day.
+	Today func() (string, error)
 }
 
 var answers = map[string]gate.Answer{
-	"allow-once": gate.Approved, "allow-always": gate.Always, "deny": gate.Declined, "timeout": gate.Unanswered, "cancelled": gate.Undelivered,
+	"allow-once": gate.Approved, "allow-always": gate.Always, "deny": gate.Declined,
+	"timeout": gate.Unanswered, "cancelled": gate.Undelivered,
 }
 
-// Handle answers one message. rerender brings the installed rules up to date
-// after the owner has changed a setting in chat.
-func Handle(g *gate.Gate, m *Message, rerender func() error) (Answer, error) {
+// Handle answers one message.
+func Handle(g *gate.Gate, m *Message, app App) (Answer, error) {
 	switch m.Hook {
 	case "before_tool_call":
 		return beforeToolCall(g, m)
-	case "after_tool_call":
-		return Answer{}, g.Observe(m.call(), gate.Outcome{Content: []any{m.Event.Result, m.Event.Error}, Failed: m.Event.Error != "", Unscanned: m.Event.Unscanned})
 	case "resolution":
 		permit, err := g.Answer(m.Event.Ticket, answers[m.Event.Decision])
 		return Answer{Notice: m.notice(g.Lang(), "", permit)}, err
+	case "tool_result":
+		return screenResult(g, m)
+	case "after_tool_call":
+		return Answer{}, g.Observe(m.call(), m.outcome())
+
 	case "message_received":
 		if m.Ctx.SenderID == "" {
 			return Answer{}, nil // from the gateway's own clients
 		}
 		return Answer{}, g.Receive(m.sender(), m.Event.Content)
+	case "before_dispatch":
+		return m.reply(g.Lang()), nil
 	case "before_prompt_build":
-		if trust := g.TrustOf(m.sender()); m.Ctx.SenderID != "" && trust != gate.Operator && len(m.Owners) > 0 {
-			return Answer{Text: g.Lang().T("chat.untrusted", "trust", trust)}, nil
-		}
-		return Answer{}, nil
-	case "before_reset", "session_end":
-		// A subagent's end, a restart and a compaction all leave the conversation's content in place.
-		if m.Session.Spawned || !slices.Contains([]string{"", "new", "reset", "idle", "daily", "deleted"}, m.Event.Reason) {
+		return warnOfGuest(g, m), nil
+	case "before_agent_run":
+		return hearPrompt(g, m)
+	case "sending":
+		return screenReply(g, m), nil
+	case "command":
+		return Answer{Text: command(g, m, app)}, nil
+
+	case "fork":
+		return Answer{}, g.Inherit(m.sender(), m.Event.Parent)
+	case "before_reset":
+		return Answer{}, nil // it also fires where the transcript stays; session_end tells
+	case "session_end":
+		if !m.dropsTranscript() {
 			return Answer{}, nil
 		}
 		return Answer{}, g.Reset(m.sender())
-	case "before_dispatch":
-		return m.reply(g.Lang()), nil
-	case "command":
-		return Answer{Text: command(g, m, rerender)}, nil
 	}
 	return Answer{}, i18n.Msg("hook.unknown_event", "name", m.Hook)
+}
+
+// dropsTranscript reports whether a session's end takes its content from the model. A subagent's
+// end, a restart, a compaction and a move to another session all leave the content in place.
+func (m *Message) dropsTranscript() bool {
+	if m.Session.Spawned || cmp.Or(m.Event.NextKey, m.Session.Key) != m.Session.Key {
+		return false
+	}
+	return slices.Contains([]string{"new", "reset", "idle", "daily", "deleted"}, m.Event.Reason)
+}
+
+func warnOfGuest(g *gate.Gate, m *Message) Answer {
+	trust := g.TrustOf(m.sender())
+	if m.Ctx.SenderID == "" || trust == gate.Operator || len(m.Owners) == 0 {
+		return Answer{}
+	}
+	return Answer{Text: g.Lang().T("chat.untrusted", "trust", trust)}
 }
 
 func beforeToolCall(g *gate.Gate, m *Message) (Answer, error) {
@@ -103,54 +102,33 @@ func beforeToolCall(g *gate.Gate, m *Message) (Answer, error) {
 		return Answer{}, g.Delegate(call)
 	case call.Tool == probeTool:
 		return Answer{Block: true, BlockReason: ProbeAnswer}, nil
-	case call.Tool == "tool_call":
-		return Answer{}, nil // the host fires the hook again for the call inside
+	case m.leftToInnerCalls(g, call):
+		return Answer{}, nil
 	}
 	d := g.Decide(call)
-	switch d.Verdict {
-	case gate.Allow:
-		if call.Tool == gate.PlanTool {
-			return Answer{Watch: true, ToolResult: lang.T("chat.no_plan_needed")}, nil
-		}
-		return Answer{Watch: true}, nil
-	case gate.Ask:
+	switch {
+	case d.Verdict == gate.Block:
+		return Answer{Block: true, BlockReason: d.Refusal, Notice: m.refusalNotice(lang, &d)}, nil
+	case d.Verdict == gate.Ask:
 		return ask(lang, &d), nil
-	default:
+	case call.Tool == gate.PlanTool:
+		return Answer{Watch: true, ToolResult: lang.T("chat.no_plan_needed")}, nil
 	}
-	answer := Answer{Block: true, BlockReason: d.Refusal}
-	if !d.Repeated {
-		d.View.Notes = nil
-		answer.Notice = m.notice(lang, d.View.Title()+"\n"+d.View.Chat(2*maxDescription, ""), d.Permit)
-	}
-	return answer, nil
+	return Answer{Watch: true}, nil
 }
 
-func ask(lang i18n.Lang, d *gate.Decision) Answer {
-	q := &question{Title: d.View.Title(), Severity: "info", AllowedDecisions: []string{"allow-once", "allow-always", "deny"}, TimeoutMs: askTimeoutMs}
-	if d.Score >= rules.Risky {
-		q.Severity = "warning"
+// leftToInnerCalls reports whether a call only holds others and nothing refuses it
+// outright. The owner is then asked, and the record written, once: for the call inside.
+func (m *Message) leftToInnerCalls(g *gate.Gate, call gate.Call) bool {
+	if call.Tool == wrapper {
+		d := g.Check(call)
+		return d.Verdict != gate.Block || d.Reason == gate.ReasonCannotAsk
 	}
-	answer := Answer{RequireApproval: q, Ticket: d.Ticket}
-	if d.Reason == gate.ReasonPlanProposed {
-		q.AllowedDecisions, answer.ToolResult, d.View.Findings = []string{"allow-once", "deny"}, lang.T("chat.plan_approved"), nil
+	if call.Tool == codeMode && m.Protocol == 0 && m.Ctx.Requester == nil {
+		// The first plugin cannot say who sent code, so the sender is judged on the calls inside.
+		call.Trust, call.Subagent = gate.Operator, false
+		d := g.Check(call)
+		return d.Verdict == gate.Allow && d.Score == 0
 	}
-	q.Description = d.View.Chat(maxDescription, lang.T("prompt.answer"))
-	return answer
-}
-
-// notice tells the owner how to permit a refused call, on the call's own channel if they are there.
-func (m *Message) notice(lang i18n.Lang, what, permit string) *notice {
-	if permit == "" {
-		return nil
-	}
-	n := &notice{Text: what + lang.T("chat.permit", "id", permit, "agent", render.Code(m.Session.GuardedAs))}
-	for _, owner := range slices.Backward(m.Owners) {
-		channel, to, ok := strings.Cut(owner, ":")
-		if from := m.Ctx.Requester; ok && from != nil && from.Channel == channel {
-			n.Channel, n.To, n.AccountID = channel, to, from.AccountID
-		} else if ok && n.AccountID == "" {
-			n.Channel, n.To = channel, to
-		}
-	}
-	return n
+	return false
 }

@@ -81,7 +81,7 @@ func TestChatCommand(t *testing.T) {
 			t.Fatal(err)
 		}
 		answer, err := Handle(g, decode(t, fmt.Sprintf(
-			`{"hook":%q,"event":%s,"ctx":{"requester":{"channel":"c",%s}},"session":{"key":"k","guardedAs":"main"},"workspace":"/w"}`, hook, event, requester)), func() error { return nil })
+			`{"hook":%q,"event":%s,"ctx":{"requester":{"channel":"c",%s}},"session":{"key":"k","guardedAs":"main"},"workspace":"/w"}`, hook, event, requester)), App{Rerender: func() error { return nil }})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -129,7 +129,7 @@ func FuzzMessage(f *testing.F) {
 		if wire.Decode([]byte(input), &m) != nil {
 			return
 		}
-		if answer, _ := Handle(g, &m, func() error { return nil }); answer.RequireApproval != nil && len([]rune(answer.RequireApproval.Description)) > maxDescription {
+		if answer, _ := Handle(g, &m, App{Rerender: func() error { return nil }}); answer.RequireApproval != nil && len([]rune(answer.RequireApproval.Description)) > maxDescription {
 			t.Errorf("too long: %s", answer.RequireApproval.Description)
 		}
 	})

@@ -52,19 +52,31 @@ func (m *Message) reply(lang i18n.Lang) Answer {
 
 // saw reports whether a question was shown in this message's chat and bot account before it was written.
 func (m *Message) saw(a *approval) bool {
-	written := cmp.Or(m.Event.Timestamp, m.ReceivedAt)
-	if math.Mod(written, 1000) == 0 {
-		written += 999 // the channel counts in whole seconds
+	writtenAt := cmp.Or(m.Event.Timestamp, m.ReceivedAt)
+	if math.Mod(writtenAt, 1000) == 0 {
+		writtenAt += 999 // the channel counts in whole seconds
 	}
-	if min(written, m.ReceivedAt) < a.Created || a.Request.Channel != m.Ctx.ChannelID ||
-		cmp.Or(a.Request.Account, "default") != cmp.Or(m.Ctx.AccountID, "default") {
+	sameBot := cmp.Or(a.Request.Account, "default") == cmp.Or(m.Ctx.AccountID, "default")
+	if min(writtenAt, m.ReceivedAt) < a.Created || a.Request.Channel != m.Ctx.ChannelID || !sameBot {
 		return false
 	}
 	shownIn := m.ShownIn
 	if shownIn == "" && slices.Contains(dmChannels, m.Ctx.ChannelID) {
 		shownIn = "dm"
 	}
-	chat := m.Ctx.ConversationID
-	sameChat := chat == a.Request.Chat || chat == bareID(a.Request.Chat) || a.Request.Chat == "" && a.Request.Session == m.Ctx.SessionKey
-	return sameChat && shownIn != "dm" || !m.Event.IsGroup && (shownIn == "dm" || shownIn == "both")
+	switch shownIn {
+	case "dm":
+		return !m.Event.IsGroup
+	case "both":
+		return !m.Event.IsGroup || m.inChatOf(a)
+	}
+	return m.inChatOf(a)
+}
+
+// inChatOf reports whether this message is in the chat whose turn raised a question.
+func (m *Message) inChatOf(a *approval) bool {
+	if a.Request.Chat == "" {
+		return a.Request.Session == m.Ctx.SessionKey
+	}
+	return m.Ctx.ConversationID == a.Request.Chat || m.Ctx.ConversationID == bareID(a.Request.Chat)
 }

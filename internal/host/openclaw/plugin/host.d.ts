@@ -13,7 +13,9 @@ declare module "openclaw/plugin-sdk/gateway-runtime" {
 }
 
 declare module "openclaw/plugin-sdk/plugin-runtime" {
-  export function getGlobalHookRunner(): { runBeforeToolCall(event: object, ctx: object): Promise<{ blockReason?: string } | undefined> } | null;
+  export function getGlobalHookRunner(): {
+    runBeforeToolCall(event: object, ctx: object): Promise<{ blockReason?: string } | undefined>;
+  } | null;
 }
 
 declare module "*/settings.js" {
@@ -24,6 +26,7 @@ declare module "*/settings.js" {
     all: boolean;
     except: string[];
     repair: string;
+    withheld: string;
     commandHelp: string;
     planTool: object;
   };

@@ -1,10 +1,62 @@
-// The parts of OpenClaw's plugin API, and of the binary's protocol, that index.js uses.
+// The parts of OpenClaw's plugin API, and of the binary's protocol, that the plugin uses.
 
 export interface HookEvent {
   toolName?: string;
   toolCallId?: string;
-  reason?: string;
+  content?: string;
+  replyToBody?: string;
+  prompt?: string;
+  senderIsOwner?: boolean;
+  resumedFrom?: string;
+  message?: TranscriptMessage;
+  messages?: TranscriptMessage[];
+  payload?: Payload;
   [other: string]: unknown;
+}
+
+interface Block {
+  type: string;
+  text?: string;
+}
+
+interface TranscriptMessage {
+  role: string;
+  customType?: string;
+  content?: string | Block[];
+  timestamp?: number;
+}
+
+export interface Payload {
+  text?: string;
+  mediaUrl?: string;
+  mediaUrls?: string[];
+  attachments?: { name?: string }[];
+}
+
+export interface ToolResult {
+  content: Block[];
+  details?: unknown;
+}
+
+export interface ResultEvent {
+  toolCallId: string;
+  isError?: boolean;
+  result: ToolResult;
+}
+
+export interface CronEvent {
+  action?: string;
+  jobId?: string;
+  job?: { agentId?: string; payload?: { message?: string; text?: string } };
+  [other: string]: unknown;
+}
+
+interface SessionEntry {
+  chatType?: string;
+  createdAt?: number;
+  spawnedBy?: string;
+  forkSource?: { sessionKey: string; sessionId: string };
+  hookExternalContentSource?: string;
 }
 
 export interface Context {
@@ -14,6 +66,8 @@ export interface Context {
   workspaceDir?: string;
   trigger?: string;
   inputProvenance?: { kind: string };
+  jobId?: string;
+  channel?: string;
   channelId?: string;
   accountId?: string;
   senderId?: string;
@@ -29,7 +83,8 @@ export interface Config {
   channels?: Record<string, (ApprovalRoute & { accounts?: Record<string, ApprovalRoute | undefined> }) | undefined>;
 }
 
-interface CommandContext {
+export interface CommandContext {
+  from?: string;
   args?: string;
   agentId?: string;
   sessionKey?: string;
@@ -37,10 +92,16 @@ interface CommandContext {
   channel: string;
 }
 
+interface GatewayCall {
+  params: { agents?: string[] };
+  respond(ok: boolean, result: unknown): void;
+}
+
 export interface Api {
   on(hook: string, handler: (event: HookEvent, ctx: Context) => unknown, options?: { priority: number }): void;
   registerCommand(command: { handler(ctx: CommandContext): Promise<{ text?: string }>; [other: string]: unknown }): void;
-  registerGatewayMethod(name: string, handler: (call: { params: { agents?: string[] }; respond(ok: boolean, result: unknown): void }) => unknown, options: object): void;
+  registerGatewayMethod(name: string, handler: (call: GatewayCall) => unknown, options: object): void;
+  registerAgentToolResultMiddleware(handler: (event: ResultEvent, ctx: Context) => unknown): void;
   registerTool(factory: (ctx: Context) => object | null, options: object): void;
   logger: { warn(text: string): void };
   runtime: {
@@ -48,7 +109,7 @@ export interface Api {
     channel: { outbound: { loadAdapter(channel: string): Promise<{ sendText(message: object): Promise<unknown> }> } };
     agent: {
       resolveAgentWorkspaceDir(config: Config, agentId: string): string;
-      session: { getSessionEntry(key: { agentId: string; sessionKey: string }): { chatType?: string; spawnedBy?: string } | undefined };
+      session: { getSessionEntry(key: { agentId: string; sessionKey: string }): SessionEntry | undefined };
     };
   };
 }
@@ -58,16 +119,25 @@ export interface Session {
   spawned: boolean;
   chatType?: string;
   guardedAs?: string;
+  webhook?: string;
 }
 
 export interface Turn {
   workspaceDir?: string;
   trigger?: string;
   provenance?: string;
+  requester?: { channel?: string; accountId?: string; senderId?: string; senderIsOwner?: boolean };
+}
+
+export interface Written {
+  content: string;
+  replyToBody?: string;
+  at: number;
 }
 
 /** Message and Answer mirror the Go types of the same names. */
 export interface Message {
+  protocol: number;
   hook: string;
   event: HookEvent;
   ctx: Context;
@@ -85,9 +155,10 @@ export interface Answer {
   blockReason?: string;
   requireApproval?: object;
   ticket?: string;
-  watch?: boolean;
   toolResult?: string;
   notice?: { channel: string; to: string; accountId?: string; text: string };
+  result?: ToolResult;
+  warning?: string;
   isReply?: boolean;
   resolve?: { approvalId: string; decision: string };
   text?: string;
@@ -96,9 +167,15 @@ export interface Answer {
 export interface Shared {
   /** By run id. */
   turns: Map<string, Turn>;
-  /** The calls that were let through, by id, each with the plan tool's result. */
-  running: Map<string, string>;
-  /** The ids of the calls whose question is open. */
+  /** The prompts of the turns that are about to start, by run id. */
+  prompts: Map<string, string>;
+  /** The texts that no turn has started with yet, by author. */
+  written: Map<string, Written[]>;
+  /** The calls that were let through. A wrapper holds the message of the call inside, once that is let through too. */
+  running: Map<string, { message?: Message; wraps?: boolean; toolResult?: string }>;
+  /** The MEDIA: lines of the current turn, by session. */
+  directives: Map<string, string[]>;
+  /** The calls whose question is open. */
   asking: Set<string>;
   /** Events not yet delivered, by conversation. */
   queues: Map<string, { backlog: Message[]; flushing: Promise<void> }>;
