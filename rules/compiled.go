@@ -7,7 +7,7 @@ import (
 	"github.com/oasis-rules/oasis/internal/base/effect"
 )
 
-const compiledHash = "bfbbce010c5e18e7"
+const compiledHash = "0a1ea316e9133e2d"
 
 var compiled = Tables{
 	Rules: []Rule{
@@ -1415,10 +1415,18 @@ var compiled = Tables{
 		{"close_agent", makeTool81791081},
 		{"code_execution", makeToolbcb89a5d},
 		{"code_mode_exec", makeTool8705dd66},
+		{"codex_endpoint_probe", makeTool7a30b14f},
+		{"codex_plugins", makeToolf4490adb},
+		{"codex_session_interrupt", makeToolf4490adb},
+		{"codex_session_read", makeTool7a30b14f},
+		{"codex_session_send", makeToolf4490adb},
+		{"codex_sessions_list", makeTool7a30b14f},
+		{"codex_threads", makeToolf4490adb},
 		{"computer", makeToolfc4ec1f6},
 		{"conversations_list", makeTool571a94fa},
 		{"conversations_send", makeTool4fae2f09},
 		{"conversations_turn", makeTool4fae2f09},
+		{"crabbox", makeTool0015f13a},
 		{"create_goal", makeTool81791081},
 		{"cron", makeToolac722546},
 		{"croncreate", makeToolac722546},
@@ -1426,6 +1434,7 @@ var compiled = Tables{
 		{"dashboard", makeToolf4ede6b8},
 		{"delete", makeTool8d0571ce},
 		{"delete_file", makeTool8d0571ce},
+		{"diffs", makeTool88d8411d},
 		{"dir_fetch", makeTool4b78e30d},
 		{"dir_list", makeToolba0cd0a6},
 		{"dismiss_task", makeTool81791081},
@@ -1440,7 +1449,11 @@ var compiled = Tables{
 		{"file_fetch", makeTool4b78e30d},
 		{"file_write", makeTool6f61734b},
 		{"find", makeTool5a40fd39},
+		{"firecrawl_scrape", makeTool64b51eab},
+		{"firecrawl_search", makeTool3dbe9761},
 		{"gateway", makeTool2d6cc2a2},
+		{"gateway_exec", makeToolc97834ca},
+		{"gateway_process", makeTool8d29f6fc},
 		{"get_goal", makeTool81791081},
 		{"github_identity_status", makeTool571a94fa},
 		{"glob", makeTool5a40fd39},
@@ -1456,20 +1469,27 @@ var compiled = Tables{
 		{"killshell", makeTool81791081},
 		{"list_dir", makeTool88868906},
 		{"list_directory", makeTool88868906},
+		{"llm-task", makeTooleccbded4},
+		{"lobster", makeTool498b8eee},
 		{"local_shell", makeToolecc8874c},
 		{"ls", makeTool88868906},
+		{"memory_forget", makeTool998ce0e5},
 		{"memory_get", makeTool571a94fa},
+		{"memory_recall", makeTool571a94fa},
 		{"memory_search", makeTool571a94fa},
+		{"memory_store", makeTool88d8411d},
 		{"message", makeTool89d9bd69},
 		{"mobile_ui", makeToolfc4ec1f6},
 		{"monitor", makeToolecc8874c},
 		{"multiedit", makeTool103aed87},
 		{"music_generate", makeTool18dfbdae},
+		{"node_exec", makeToolc97834ca},
 		{"node_inference", makeTool6ddf1a7a},
 		{"nodes", makeToolccb078d0},
 		{"notebookedit", makeTool103aed87},
 		{"notebookread", makeToold0813572},
 		{"oasis_plan", makeTool81791081},
+		{"onepassword", makeToolfffa30be},
 		{"openclaw", makeTool0a3bf87f},
 		{"pdf", makeToold0813572},
 		{"plugins", makeTool5ed55a5e},
@@ -1485,6 +1505,8 @@ var compiled = Tables{
 		{"run_command", makeToolecc8874c},
 		{"run_shell_command", makeToolecc8874c},
 		{"run_terminal_cmd", makeToolecc8874c},
+		{"sandbox_exec", makeToolc97834ca},
+		{"sandbox_process", makeTool8d29f6fc},
 		{"save_memory", makeTool7a076ff7},
 		{"screen", makeToolfc4ec1f6},
 		{"search_file_content", makeTool44de3de4},
@@ -1504,6 +1526,7 @@ var compiled = Tables{
 		{"skill", makeTool81791081},
 		{"skill_workshop", makeToole1e1b6b9},
 		{"spawn_agent", makeTool6ddf1a7a},
+		{"structured_output", makeTool81791081},
 		{"subagents", makeToolf4ede6b8},
 		{"suggest_task", makeTool81791081},
 		{"talk_voice", makeToolf4ede6b8},
@@ -1514,6 +1537,8 @@ var compiled = Tables{
 		{"taskoutput", makeTool81791081},
 		{"taskstop", makeTool81791081},
 		{"taskupdate", makeTool81791081},
+		{"tavily_extract", makeTool64b51eab},
+		{"tavily_search", makeTool3dbe9761},
 		{"terminal", makeToolc5cef52a},
 		{"theme", makeToolf4ede6b8},
 		{"todoread", makeTool81791081},
@@ -1521,9 +1546,11 @@ var compiled = Tables{
 		{"tool_call", makeTool202c1d1d},
 		{"tool_describe", makeTool81791081},
 		{"tool_search", makeTool81791081},
+		{"tool_search_code", makeTool8705dd66},
 		{"toolsearch", makeTool81791081},
 		{"transcripts", makeToolf7ab814f},
 		{"tts", makeToolb817ce86},
+		{"typesafe_evaluate", makeTooleccbded4},
 		{"update_goal", makeTool81791081},
 		{"update_plan", makeTool81791081},
 		{"update_topic", makeTool81791081},
@@ -1535,6 +1562,46 @@ var compiled = Tables{
 		{"web_search", makeTool3dbe9761},
 		{"webfetch", makeTool1708ceff},
 		{"websearch", makeTool3dbe9761},
+		{"wiki_apply", makeTool88d8411d},
+		{"wiki_get", makeTool571a94fa},
+		{"wiki_lint", makeTool88d8411d},
+		{"wiki_search", makeTool571a94fa},
+		{"wiki_status", makeTool571a94fa},
+		{"workboard_attachment_add", makeTool88d8411d},
+		{"workboard_attachment_delete", makeTool88d8411d},
+		{"workboard_attachment_read", makeTool7a30b14f},
+		{"workboard_block", makeTool84763b90},
+		{"workboard_board_archive", makeTool88d8411d},
+		{"workboard_board_create", makeTool88d8411d},
+		{"workboard_board_delete", makeTool88d8411d},
+		{"workboard_boards", makeTool7a30b14f},
+		{"workboard_claim", makeTool84763b90},
+		{"workboard_comment", makeTool84763b90},
+		{"workboard_complete", makeTool84763b90},
+		{"workboard_create", makeTool88d8411d},
+		{"workboard_decompose", makeTool88d8411d},
+		{"workboard_dispatch", makeTool043108e6},
+		{"workboard_heartbeat", makeTool84763b90},
+		{"workboard_link", makeTool88d8411d},
+		{"workboard_list", makeTool7a30b14f},
+		{"workboard_move", makeTool88d8411d},
+		{"workboard_notify_advance", makeTool84763b90},
+		{"workboard_notify_events", makeTool7a30b14f},
+		{"workboard_notify_list", makeTool7a30b14f},
+		{"workboard_notify_subscribe", makeTool88d8411d},
+		{"workboard_notify_unsubscribe", makeTool88d8411d},
+		{"workboard_promote", makeTool88d8411d},
+		{"workboard_proof", makeTool84763b90},
+		{"workboard_protocol_violation", makeTool84763b90},
+		{"workboard_read", makeTool7a30b14f},
+		{"workboard_reassign", makeTool88d8411d},
+		{"workboard_reclaim", makeTool88d8411d},
+		{"workboard_release", makeTool84763b90},
+		{"workboard_runs", makeTool7a30b14f},
+		{"workboard_specify", makeTool88d8411d},
+		{"workboard_stats", makeTool7a30b14f},
+		{"workboard_unblock", makeTool84763b90},
+		{"workboard_worker_log", makeTool84763b90},
 		{"write", makeTool24ff5bb1},
 		{"write_file", makeTool24ff5bb1},
 		{"write_stdin", makeToolc5cef52a},
@@ -1913,7 +1980,7 @@ var compiled = Tables{
 		{"codex", makeHost0b5b6166},
 		{"gemini", makeHost0b5b6166},
 		{"mcp", makeHost23385abf},
-		{"openclaw", makeHosta5c9324c},
+		{"openclaw", makeHost43d23f1d},
 	},
 	Rebuilt: Table[Rebuilt]{},
 	Themes: []Theme{
@@ -3144,12 +3211,22 @@ func makeTool8705dd66() Tool {
 	return Tool{Class: "other", Main: "code", Params: map[string]string{"code": "code"}, Tags: effect.Tags{"whole-program", "container"}, Language: "javascript"}
 }
 
+func makeTool7a30b14f() Tool { return Tool{Class: "read", Tags: effect.Tags{"owner-only"}} }
+
+func makeToolf4490adb() Tool {
+	return Tool{Class: "execute", Actions: map[string]string{"list read": "read"}, Tags: effect.Tags{"owner-only", "delegates"}}
+}
+
 func makeToolfc4ec1f6() Tool {
 	return Tool{Class: "execute", Params: map[string]string{"gatewayUrl": "fetch", "text": "message"}, Tags: effect.Tags{"owner-only"}}
 }
 
 func makeTool4fae2f09() Tool {
 	return Tool{Class: "execute", Main: "message", Params: map[string]string{"conversationRef": "recipient", "message": "message"}}
+}
+
+func makeTool0015f13a() Tool {
+	return Tool{Class: "execute", Main: "argv", Params: map[string]string{"argv": "script"}, Actions: map[string]string{"profiles status process_status": "read"}, Tags: effect.Tags{"shell", "owner-only"}}
 }
 
 func makeToolf4ede6b8() Tool {
@@ -3159,6 +3236,8 @@ func makeToolf4ede6b8() Tool {
 func makeTool8d0571ce() Tool {
 	return Tool{Class: "execute", Same: "file_delete", Main: "path", Params: map[string]string{"path paths file_path": "delete", "recursive": "+recursive"}}
 }
+
+func makeTool88d8411d() Tool { return Tool{Class: "execute", Tags: effect.Tags{"owner-only"}} }
 
 func makeTool4b78e30d() Tool {
 	return Tool{Class: "read", Main: "path", Params: map[string]string{"gatewayUrl": "fetch", "path": "read"}, Tags: effect.Tags{"owner-only"}}
@@ -3180,12 +3259,24 @@ func makeTool5a40fd39() Tool {
 	return Tool{Class: "read", Same: "glob", Main: "pattern", Params: map[string]string{"path dir_path": "dir", "pattern": "search"}}
 }
 
-func makeTool2d6cc2a2() Tool {
-	return Tool{Class: "execute", Params: map[string]string{"gatewayUrl": "fetch"}, Actions: map[string]string{"config.get config.schema.lookup": "read", "update.run config.apply config.patch restart": "+changes-host"}, Tags: effect.Tags{"owner-only"}}
+func makeTool64b51eab() Tool {
+	return Tool{Class: "execute", Same: "web_fetch", Main: "url", Params: map[string]string{"url urls": "fetch"}, Tags: effect.Tags{"web"}}
 }
 
 func makeTool3dbe9761() Tool {
 	return Tool{Class: "read", Same: "web_search", Main: "query", Params: map[string]string{"query": "message"}, Tags: effect.Tags{"web"}}
+}
+
+func makeTool2d6cc2a2() Tool {
+	return Tool{Class: "execute", Params: map[string]string{"gatewayUrl": "fetch"}, Actions: map[string]string{"config.get config.schema.lookup": "read", "update.run config.apply config.patch restart": "+changes-host"}, Tags: effect.Tags{"owner-only"}}
+}
+
+func makeToolc97834ca() Tool {
+	return Tool{Class: "execute", Same: "exec", Main: "command", Params: map[string]string{"command": "script", "elevated": "+escalates", "env": "setenv", "node": "name", "workdir": "dir"}, Cosmetic: []string{"title", "timeoutSeconds", "yieldMs"}, Tags: effect.Tags{"shell"}}
+}
+
+func makeTool8d29f6fc() Tool {
+	return Tool{Class: "execute", Same: "process", Main: "data", Params: map[string]string{"data text literal keys": "keys", "hex": "hex"}, Actions: map[string]string{"clear remove": "+housekeeping", "list poll log": "read +housekeeping"}, Tags: effect.Tags{"shell"}}
 }
 
 func makeTool44de3de4() Tool {
@@ -3204,12 +3295,28 @@ func makeTool88868906() Tool {
 	return Tool{Class: "read", Same: "ls", Main: "path", Params: map[string]string{"path dir_path": "list"}}
 }
 
+func makeTooleccbded4() Tool {
+	return Tool{Class: "execute", Main: "prompt", Tags: effect.Tags{"owner-only"}}
+}
+
+func makeTool498b8eee() Tool {
+	return Tool{Class: "execute", Main: "pipeline", Params: map[string]string{"cwd": "dir", "pipeline": "script"}, Cosmetic: []string{"timeoutMs", "maxStdoutBytes"}, Tags: effect.Tags{"shell"}}
+}
+
+func makeTool998ce0e5() Tool {
+	return Tool{Class: "execute", Main: "query", Tags: effect.Tags{"owner-only", "forgets"}}
+}
+
 func makeTool89d9bd69() Tool {
 	return Tool{Class: "execute", Main: "message", Params: map[string]string{"dryRun": "+dry-run", "gatewayUrl": "fetch", "media mediaUrl mediaUrls path filePath fileUrl image attachments avatarPath avatarUrl": "upload", "message text content caption buffer voiceText quoteText": "message", "name filename type mimeType contentType": "text", "target targets to channelId chatId chatGuid chatIdentifier": "recipient", "userId participant": "name"}, Actions: map[string]string{"broadcast": "+publishes", "none send reply react poll thread-reply sendAttachment sendWithEffect sticker upload-file": "+reply +sends +housekeeping", "permissions role-info emoji-list sticker-search voice-status": "read +owner-only", "read search reactions list-pins thread-list event-list channel-info channel-list member-info": "read +owner-only"}, Tags: effect.Tags{"media-lines"}}
 }
 
 func makeToolccb078d0() Tool {
 	return Tool{Class: "execute", Params: map[string]string{"gatewayUrl": "fetch", "invokeCommand notificationAction": "name", "invokeParamsJson": "guess", "outPath": "write", "title body notificationReplyText": "message"}, Actions: map[string]string{"approve": "+changes-host", "camera_snap camera_clip photos_latest screen_record screen_snapshot location_get notifications_list": "+watches", "invoke": "+shell", "status describe pending camera_list device_status device_info device_permissions device_health which": "read"}, Tags: effect.Tags{"owner-only"}}
+}
+
+func makeToolfffa30be() Tool {
+	return Tool{Class: "execute", Main: "slug", Cosmetic: []string{"reason"}, Actions: map[string]string{"get": "+reveals-secret", "list": "read"}, Tags: effect.Tags{"owner-only"}}
 }
 
 func makeTool0a3bf87f() Tool {
@@ -3256,6 +3363,14 @@ func makeToolb817ce86() Tool {
 
 func makeTool1708ceff() Tool {
 	return Tool{Class: "execute", Same: "web_fetch", Main: "url", Params: map[string]string{"prompt": "links", "url": "fetch"}, Cosmetic: []string{"extractMode", "maxChars"}, Tags: effect.Tags{"web"}}
+}
+
+func makeTool84763b90() Tool {
+	return Tool{Class: "execute", Tags: effect.Tags{"owner-only", "housekeeping"}}
+}
+
+func makeTool043108e6() Tool {
+	return Tool{Class: "execute", Tags: effect.Tags{"owner-only", "delegates"}}
 }
 
 func makeTool24ff5bb1() Tool {
@@ -4246,6 +4361,6 @@ func makeHost23385abf() Host {
 	return Host{Clears: i18n.Text{En: "Restarting this MCP server clears this.", Ko: "이 MCP 서버를 다시 시작하면 해제됩니다.", Source: "45afc7"}}
 }
 
-func makeHosta5c9324c() Host {
-	return Host{Clears: i18n.Text{En: "The owner clears this with /oasis clear or /new.", Ko: "소유자가 /oasis clear 또는 /new로 해제할 수 있습니다.", Source: "587a2a"}}
+func makeHost43d23f1d() Host {
+	return Host{Clears: i18n.Text{En: "The owner clears this with /oasis clear or /new.", Ko: "소유자가 /oasis clear 또는 /new로 해제할 수 있습니다.", Source: "587a2a"}, Tools: []string{"read", "ls", "web_search", "memory_search", "memory_get", "exec", "process", "write", "edit", "apply_patch", "web_fetch", "browser", "message", "nodes", "automations", "sessions_spawn", "sessions_send", "gateway"}}
 }

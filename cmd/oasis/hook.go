@@ -11,6 +11,7 @@ import (
 	"github.com/oasis-rules/oasis/gate"
 	"github.com/oasis-rules/oasis/i18n"
 	"github.com/oasis-rules/oasis/install"
+	"github.com/oasis-rules/oasis/internal/app/audit"
 	"github.com/oasis-rules/oasis/internal/base/wire"
 	"github.com/oasis-rules/oasis/internal/host/coding"
 	"github.com/oasis-rules/oasis/internal/host/openclaw"
@@ -64,7 +65,8 @@ func (a *app) hook(name string) error {
 	if err := cmp.Or(unread, wire.DecodeCall(input, &message)); err != nil {
 		return err
 	}
-	answer, err := openclaw.Handle(g, &message, a.rerender)
+	today := func() (string, error) { return audit.Today(g, time.Now()) }
+	answer, err := openclaw.Handle(g, &message, openclaw.App{Rerender: a.rerender, Today: today})
 	if err != nil {
 		return err
 	}
