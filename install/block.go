@@ -29,7 +29,7 @@ type markdown struct {
 // parseMarkdown finds the blocks as a Markdown reader would, so markers inside
 // a code fence, a quote or a sentence are the user's text.
 func parseMarkdown(data []byte) (*markdown, error) {
-	if bytes.IndexByte(data, 0) >= 0 || bytes.HasPrefix(data, []byte{0xFF, 0xFE}) || bytes.HasPrefix(data, []byte{0xFE, 0xFF}) {
+	if bytes.IndexByte(data, 0) >= 0 { // valid as UTF-8, but no text has it
 		return nil, i18n.Msg("install.not_utf")
 	}
 	m := &markdown{}
@@ -56,7 +56,7 @@ func parseMarkdown(data []byte) (*markdown, error) {
 		case marker == endMarker && opened >= 0:
 			m.atTop = m.atTop || opened == 0
 			m.blocks, m.rest = append(m.blocks, plain(text[body:start])), m.rest+text[kept:opened]
-			if gap, _, ok := strings.Cut(after, "\n"); ok && (gap == "" || gap == "\r") {
+			if gap, _, ok := strings.Cut(after, "\n"); ok && strings.TrimSuffix(gap, "\r") == "" {
 				after = after[len(gap)+1:] // the blank line that was put in with the block
 			}
 			kept, opened = len(text)-len(after), -1

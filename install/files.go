@@ -36,17 +36,9 @@ func read(path string) (*file, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return f, nil
 	}
-	if f.linked = err == nil && info.Mode()&fs.ModeSymlink != 0; f.linked {
-		if f.path, err = filepath.EvalSymlinks(path); err == nil {
-			info, err = os.Stat(f.path)
-		}
-	}
-	if err == nil && (!info.Mode().IsRegular() || info.Size() > maxFile) {
-		err = i18n.Msg("install.not_text", "max", maxFile>>20)
-	}
 	if err == nil {
-		f.info = info
-		f.data, err = os.ReadFile(f.path)
+		f.linked = info.Mode()&fs.ModeSymlink != 0
+		err = f.load()
 	}
 	if err != nil {
 		return nil, i18n.Msg("file.unreadable", "file", path, "cause", store.Cause(err))
@@ -54,17 +46,38 @@ func read(path string) (*file, error) {
 	return f, nil
 }
 
+func (f *file) load() (err error) {
+	if f.linked {
+		if f.path, err = filepath.EvalSymlinks(f.path); err != nil {
+			return err
+		}
+	}
+	if f.info, err = os.Stat(f.path); err != nil {
+		return err
+	}
+	if !f.info.Mode().IsRegular() || f.info.Size() > maxFile {
+		return i18n.Msg("install.not_text", "max", maxFile>>20)
+	}
+	f.data, err = os.ReadFile(f.path)
+	return err
+}
+
+// inFile names the file of an error, if there is one.
+func inFile(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return i18n.Msg("ruleset.at_key", "key", path, "cause", err)
+}
+
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
 }
 
-// executable describes a file that its owner can run, or returns nil.
-func executable(path string) fs.FileInfo {
-	if info, err := os.Stat(path); err == nil && info.Mode()&0o100 != 0 {
-		return info
-	}
-	return nil
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 func (f *file) hardLinked() bool {
@@ -75,87 +88,78 @@ func (f *file) hardLinked() bool {
 	return ok && stat.Nlink > 1
 }
 
-// Change is one file to write or remove.
-type Change struct {
-	Path   string `json:"path"`
-	Action string `json:"action"` // create, update or remove
-	// Backup is where the old content is saved first, if it would otherwise be lost.
-	Backup string `json:"backup,omitempty"`
-
-	old  *file
-	data []byte
-	mode fs.FileMode
+// refuseLink returns an error if the file, which was read by this name, is a link of either kind.
+func refuseLink(f *file, name string) error {
+	if f.linked || f.hardLinked() {
+		return i18n.Msg("install.linked", "file", name)
+	}
+	return nil
 }
-
-// The actions of a change.
-const (
-	Create = "create"
-	Update = "update"
-	Remove = "remove"
-)
 
 // become returns the change that gives the file new content, if it needs one.
 func (f *file) become(data []byte) []Change {
-	switch {
-	case f.info == nil:
-		return []Change{{Path: f.path, Action: Create, old: f, data: data, mode: 0o644}}
-	case bytes.Equal(f.data, data):
-		return nil
+	if f.info == nil {
+		return f.becomeWithMode(data, 0o644)
 	}
-	return []Change{{Path: f.path, Action: Update, old: f, data: data, mode: f.info.Mode().Perm()}}
+	return f.becomeWithMode(data, f.info.Mode().Perm())
 }
 
-func (f *file) remove() []Change { return []Change{{Path: f.path, Action: Remove, old: f}} }
+func (f *file) becomeWithMode(data []byte, mode fs.FileMode) []Change {
+	action := Update
+	if f.info == nil {
+		action = Create
+	} else if bytes.Equal(f.data, data) {
+		return nil
+	}
+	return []Change{{Path: f.path, Action: action, old: f.data, apply: func() error {
+		if f.hardLinked() {
+			return i18n.Msg("install.linked", "file", f.path)
+		}
+		return f.unwritable(f.write(data, mode))
+	}}}
+}
+
+func (f *file) remove() []Change {
+	remove := func() error { return f.unwritable(os.Remove(f.path)) }
+	return []Change{{Path: f.path, Action: Remove, old: f.data, apply: remove}}
+}
+
+func (f *file) unwritable(err error) error {
+	if err == nil {
+		return nil
+	}
+	return i18n.Msg("file.unwritable", "file", f.path, "cause", store.Cause(err))
+}
 
 // saving has changes keep the old content under home. Its name comes from the
 // content, so a repeated run neither piles copies up nor overwrites one.
 func saving(home string, changes []Change) []Change {
 	for i := range changes {
 		c := &changes[i]
-		c.Backup = filepath.Join(home, "backups", fmt.Sprintf("%.6x", sha256.Sum256(append([]byte(c.Path), c.old.data...))), filepath.Base(c.Path))
+		digest := sha256.Sum256(append([]byte(c.Path), c.old...))
+		c.Backup = filepath.Join(home, "backups", fmt.Sprintf("%.6x", digest), filepath.Base(c.Path))
 	}
 	return changes
 }
 
-func (c *Change) apply() error {
-	if c.Backup != "" {
-		if err := store.WriteFile(c.Backup, c.old.data, 0o600); err != nil {
-			return err
-		}
-	}
-	var err error
-	switch {
-	case c.Action == Remove:
-		err = os.Remove(c.Path)
-	case c.old.hardLinked():
-		return i18n.Msg("install.linked", "file", c.Path)
-	default:
-		err = c.write()
-	}
-	if err != nil {
-		return i18n.Msg("file.unwritable", "file", c.Path, "cause", store.Cause(err))
-	}
-	return nil
-}
-
-func (c *Change) write() error {
-	dir := filepath.Dir(c.Path)
+func (f *file) write(data []byte, mode fs.FileMode) error {
+	dir := filepath.Dir(f.path)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	sweep(c.Path)
-	pending, err := renameio.NewPendingFile(c.Path, renameio.WithTempDir(dir), renameio.WithStaticPermissions(c.mode))
+	sweep(f.path)
+	pending, err := renameio.NewPendingFile(f.path, renameio.WithTempDir(dir), renameio.WithStaticPermissions(mode))
 	if err != nil {
 		return err
 	}
 	defer pending.Cleanup() //nolint:errcheck // nothing is left to clean after a success
 	if owned, _ := os.Stat(dir); os.Geteuid() == 0 && owned != nil {
 		// Run through sudo, the file must not become root's.
-		if stat, ok := cmp.Or(c.old.info, owned).Sys().(*syscall.Stat_t); ok {
+		if stat, ok := cmp.Or(f.info, owned).Sys().(*syscall.Stat_t); ok {
 			_ = pending.Chown(int(stat.Uid), int(stat.Gid)) // some file systems have no owners
 		}
 	}
-	if _, err := pending.Write(c.data); err != nil {
+	if _, err := pending.Write(data); err != nil {
 		return err
 	}
 	return pending.CloseAtomicallyReplace()
@@ -165,7 +169,8 @@ func (c *Change) write() error {
 func sweep(path string) {
 	entries, _ := os.ReadDir(filepath.Dir(path)) // only tidying
 	for _, entry := range entries {
-		if number, ok := strings.CutPrefix(entry.Name(), "."+filepath.Base(path)); ok && len(number) > 12 && strings.Trim(number, "0123456789") == "" {
+		number, named := strings.CutPrefix(entry.Name(), "."+filepath.Base(path))
+		if named && len(number) > 12 && strings.Trim(number, "0123456789") == "" {
 			_ = os.Remove(filepath.Join(filepath.Dir(path), entry.Name()))
 		}
 	}

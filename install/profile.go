@@ -5,46 +5,58 @@ import (
 	"slices"
 
 	"github.com/oasis-rules/oasis/i18n"
-	"github.com/oasis-rules/oasis/internal/host/coding"
 	"github.com/oasis-rules/oasis/internal/record/config"
 )
 
 // Knows reports whether an agent has the rules or the guard, or needs no install.
 func (in *Installer) Knows(agent string) bool {
-	return agent == "mcp" || coding.Find(agent) != nil || agent != "" && in.records.Plugin != nil && in.records.Plugin.Has(agent) ||
-		slices.ContainsFunc(in.records.Entries, func(e *entry) bool { return e.Agent == agent && agent != "" })
+	if agent == "" {
+		return false
+	}
+	guards := func(g Guard) bool { return g.guards(Target{Host: g.traits().name, Agent: agent}) }
+	isAgent := func(t Target) bool { return t.Agent == agent }
+	return in.isHost(agent) || slices.ContainsFunc(guardsOf(in), guards) || slices.ContainsFunc(in.Installed(), isAgent)
+}
+
+// isHost reports whether an agent is a whole host, which gives it its name.
+func (in *Installer) isHost(agent string) bool {
+	return in.gate.Rules().Hosts.Has(agent) && !traitsOf(agent).hasAgents
 }
 
 // SwitchProfile sets an agent's profile or, with no agent, the default one. It
-// returns the agents that keep another: those with one of their own, and the
-// coding agents if the profile needs plans, which they cannot declare.
+// returns the agents that keep another: those with one of their own, and, if
+// the profile needs plans, those that cannot declare them.
 func (in *Installer) SwitchProfile(agent, name string) (others []string, err error) {
 	needsPlan := in.gate.Rules().Profiles[name].NeedsPlan
-	if needsPlan && (agent == "mcp" || coding.Find(agent) != nil) {
+	if needsPlan && in.isHost(agent) {
 		return nil, i18n.Msg("install.plans_need_plugin", "profile", name)
 	}
 	if needsPlan && agent == "" {
-		err = in.pinCodingAgents(nil)
+		if err := in.pinHosts(nil); err != nil {
+			return nil, err
+		}
 	}
-	if err == nil {
-		err = in.gate.Owner().SetProfile(agent, name)
-	}
-	if err != nil || agent != "" {
+	if err := in.gate.Owner().SetProfile(agent, name); err != nil || agent != "" {
 		return nil, err
 	}
 	settings, err := config.Load(in.gate.Home())
 	if err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(settings.Agents)), func(id string) bool { return settings.ProfileOf(id) == name }), nil
+	follows := func(id string) bool { return settings.ProfileOf(id) == name }
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(settings.Agents)), follows), nil
 }
 
-// pinCodingAgents keeps a change of the default from reaching the guarded coding agents, but for those in except.
-func (in *Installer) pinCodingAgents(except []Target) error {
-	for _, e := range in.records.Entries {
+// pinHosts keeps a change of the default from reaching the guarded hosts that take no plans, but for those in except.
+func (in *Installer) pinHosts(except []Target) error {
+	for _, t := range in.Installed() {
+		g := in.guard(t.Host)
+		if g.traits().takesPlans || !g.guards(t) || slices.ContainsFunc(except, t.same) {
+			continue
+		}
 		settings, err := config.Load(in.gate.Home())
-		if err == nil && e.Hooked && settings.Agents[e.Agent].Profile == "" && !slices.ContainsFunc(except, e.same) {
-			err = in.gate.Owner().SetProfile(e.Agent, settings.ProfileOf(e.Agent))
+		if err == nil && settings.Agents[t.Agent].Profile == "" {
+			err = in.gate.Owner().SetProfile(t.Agent, settings.ProfileOf(t.Agent))
 		}
 		if err != nil {
 			return err
@@ -53,18 +65,29 @@ func (in *Installer) pinCodingAgents(except []Target) error {
 	return nil
 }
 
-// storeProfile gives the targets a profile. With All it becomes the default, which later agents follow too.
-func (in *Installer) storeProfile(req *Request, settings *config.Config) (err error) {
-	if req.All && req.Profile != settings.ProfileOf("") {
-		if err = in.pinCodingAgents(req.Targets); err == nil {
-			err = in.gate.Owner().SetProfile("", req.Profile)
-		}
-		settings.Profile = req.Profile
+// storeProfile gives the targets the profile. With All it becomes the default, which later agents follow too.
+func (r *run) storeProfile() error {
+	settings, err := config.Load(r.gate.Home())
+	if err != nil {
+		return err
 	}
-	for _, t := range req.Targets {
-		if err == nil && settings.ProfileOf(t.Agent) != req.Profile {
-			err = in.gate.Owner().SetProfile(t.Agent, req.Profile)
+	name, owner := r.req.Profile, r.gate.Owner()
+	if r.req.All && name != settings.ProfileOf("") {
+		if err := r.pinHosts(r.req.Targets); err != nil {
+			return err
+		}
+		if err := owner.SetProfile("", name); err != nil {
+			return err
+		}
+		settings.Profile = name
+	}
+	for _, t := range r.req.Targets {
+		if settings.ProfileOf(t.Agent) == name {
+			continue
+		}
+		if err := owner.SetProfile(t.Agent, name); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }

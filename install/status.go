@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/oasis-rules/oasis/i18n"
-	"github.com/oasis-rules/oasis/internal/host/openclaw"
 )
 
 // State is where the rules or the guard stand.
@@ -37,73 +36,62 @@ type Status struct {
 
 // Status looks at the targets' files.
 func (in *Installer) Status(targets []Target) []Status {
-	binary := On
-	if changes, err := in.copyBinary(); err != nil || len(changes) > 0 {
-		binary = Stale
-	}
-	if executable(in.binary()) == nil {
-		binary = Broken
-	}
+	binary := in.binaryState()
 	statuses := make([]Status, len(targets))
 	for i, t := range targets {
-		e := in.records.find(t)
-		statuses[i] = in.textState(e)
-		statuses[i].Target, statuses[i].Profile = t, in.gate.Profile(t.Agent)
-		if statuses[i].Guard = in.guardState(e); statuses[i].Guard == On || statuses[i].Guard == Stale && binary == Broken {
-			statuses[i].Guard = binary
+		s := Status{Target: t, Guard: Off, Profile: in.gate.Profile(t.Agent)}
+		s.Rules, s.Problem = in.textState(t)
+		if g := in.guard(t.Host); g.guards(t) {
+			s.Guard = worse(g.state(t), binary)
 		}
+		statuses[i] = s
 	}
 	return statuses
 }
 
-func (in *Installer) isGuarded(e *entry) bool {
-	return e.Hooked || e.Host == openclaw.Host && in.records.Plugin != nil && in.records.Plugin.Has(e.Agent)
+func worse(a, b State) State {
+	if a == On || b == Broken {
+		return b
+	}
+	return a
 }
 
-func (in *Installer) textState(e *entry) Status {
-	f, m, err := readMarkdown(e.instructions())
+// textState returns where a target's rules stand, and why if they cannot arrive.
+func (in *Installer) textState(t Target) (State, error) {
+	e, g := in.records.find(t), in.guard(t.Host)
+	f, m, err := readMarkdown(g.instructions(t))
 	if err != nil {
-		return Status{Rules: Edited, Problem: err}
+		return Edited, err
 	}
-	if err := e.undelivered(f); err != nil || m.blocks == nil {
-		return Status{Rules: Missing, Problem: err}
+	if err := cmp.Or(g.undelivered(t, f), checkEncoding(f, m)); err != nil || m.blocks == nil {
+		return Missing, err
 	}
-	var document string
-	if e.hasDocument() {
-		beside, err := read(filepath.Join(e.Dir, documentName))
+	have := []string{m.blocks[0]}
+	if t.hasDocument() {
+		beside, err := read(filepath.Join(t.Dir, documentName))
 		if err != nil || beside.info == nil {
-			return Status{Rules: Missing, Problem: err}
+			return Missing, err
 		}
-		document = plain(string(beside.data))
+		have = append(have, plain(string(beside.data)))
 	}
-	if slices.ContainsFunc(i18n.Langs, func(lang i18n.Lang) bool {
-		want := in.texts(e, cmp.Or(e.Lang, lang), in.isGuarded(e))
-		return m.holdsOnly(want.block) && (!e.hasDocument() || document == want.document)
-	}) {
-		return Status{Rules: Current}
+	for _, lang := range i18n.Langs {
+		want := in.texts(in.renderOptions(t, cmp.Or(e.Lang, lang), g.guards(t)))
+		documentIsCurrent := !t.hasDocument() || have[1] == want.document
+		if m.holdsOnly(want.block) && documentIsCurrent {
+			return Current, nil
+		}
 	}
-	if len(m.blocks) == 1 && in.wrote(e, m.blocks[0]) && (!e.hasDocument() || in.wrote(e, document)) {
-		return Status{Rules: Outdated}
+	if len(m.blocks) > 1 || slices.ContainsFunc(have, func(text string) bool { return !in.wrote(e, text) }) {
+		return Edited, nil
 	}
-	return Status{Rules: Edited}
+	return Outdated, nil
 }
 
-func (in *Installer) guardState(e *entry) State {
-	if !in.isGuarded(e) {
-		return Off
+// Message returns the state in words.
+func (s State) Message() *i18n.Message {
+	keys := map[State]string{
+		Current: "state.current", Outdated: "state.outdated", Edited: "state.edited", Missing: "state.missing",
+		On: "state.on", Off: "state.off", Stale: "state.stale", Broken: "state.broken",
 	}
-	if e.Hooked {
-		_, settings, unreadable := e.settings()
-		if command, err := in.hookCommand(e); cmp.Or(unreadable, err) != nil || !settings.Has(command) {
-			return Broken
-		}
-		return On
-	}
-	if !exists(openclaw.PluginDir()) {
-		return Broken
-	}
-	if _, current, err := in.pluginFiles(in.records.Plugin); err != nil || !current {
-		return Stale
-	}
-	return On
+	return i18n.Msg(keys[s])
 }

@@ -1,33 +1,42 @@
 package install
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/oasis-rules/oasis/i18n"
-	"github.com/oasis-rules/oasis/internal/host/coding"
-	"github.com/oasis-rules/oasis/internal/host/openclaw"
 	"github.com/oasis-rules/oasis/render"
 )
 
 const (
 	documentName = "OASIS.md"
 	agentsName   = "AGENTS.md"
-	// openClawLimit is the length beyond which OpenClaw drops the middle of AGENTS.md.
-	openClawLimit = 20_000
+	// maxAgents is the length beyond which a host may drop the middle of a workspace's AGENTS.md.
+	maxAgents = 20_000
 )
 
 // texts is the rules as one target gets them.
 type texts struct{ block, document string }
 
-func (in *Installer) texts(e *entry, lang i18n.Lang, guarded bool) texts {
+func (in *Installer) renderOptions(t Target, lang i18n.Lang, guarded bool) render.Options {
 	set := in.gate.Rules()
-	o := render.Options{Lang: lang, Profile: set.Profiles[in.gate.Profile(e.Agent)], Enforced: guarded, Standalone: !e.hasDocument()}
-	return texts{render.Short(set, o), render.Document(set, o)}
+	o := render.Options{
+		Lang: lang, Profile: set.Profiles[in.gate.Profile(t.Agent)], Enforced: guarded, Standalone: !t.hasDocument(),
+	}
+	if set.Hosts.Has(t.Host) {
+		o.Host = t.Host
+	}
+	return o
+}
+
+func (in *Installer) texts(o render.Options) texts {
+	return texts{render.Short(in.gate.Rules(), o), render.Document(in.gate.Rules(), o)}
 }
 
 func sum(text string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(plain(text)))) }
@@ -37,34 +46,18 @@ func (in *Installer) wrote(e *entry, text string) bool {
 	if slices.Contains(e.Written, sum(text)) {
 		return true
 	}
-	return slices.ContainsFunc(i18n.Langs, func(lang i18n.Lang) bool {
-		for _, guarded := range []bool{false, true} {
-			if own := in.texts(e, lang, guarded); plain(text) == own.block || plain(text) == own.document {
+	for _, lang := range i18n.Langs {
+		forNoHost := in.renderOptions(e.Target, lang, false)
+		forNoHost.Host = ""
+		for _, o := range []render.Options{
+			in.renderOptions(e.Target, lang, true), in.renderOptions(e.Target, lang, false), forNoHost,
+		} {
+			if own := in.texts(o); plain(text) == own.block || plain(text) == own.document {
 				return true
 			}
 		}
-		return false
-	})
-}
-
-// instructions returns the file that the host loads.
-func (e *entry) instructions() string {
-	host := coding.Find(e.Host)
-	if host == nil {
-		return filepath.Join(e.Dir, agentsName)
 	}
-	names := host.Instructions
-	if _, settings, err := e.settings(); err == nil {
-		if own := settings.Text("/context/fileName/0") + settings.Text("/context/fileName"); filepath.IsLocal(own) {
-			names = []string{own}
-		}
-	}
-	for _, name := range names {
-		if exists(filepath.Join(e.Dir, name)) {
-			return filepath.Join(e.Dir, name)
-		}
-	}
-	return filepath.Join(e.Dir, names[len(names)-1])
+	return false
 }
 
 func readMarkdown(path string) (*file, *markdown, error) {
@@ -73,69 +66,60 @@ func readMarkdown(path string) (*file, *markdown, error) {
 		return nil, nil, err
 	}
 	m, err := parseMarkdown(f.data)
-	if err != nil {
-		return nil, nil, i18n.Msg("ruleset.at_key", "key", path, "cause", err)
-	}
-	return f, m, nil
+	return f, m, inFile(path, err)
 }
 
-// undelivered says why OpenClaw would not show the file to the model, or nil.
-func (e *entry) undelivered(f *file) error {
-	isWorkspace := e.Host == openclaw.Host || filepath.Dir(e.Dir) == openclaw.StateDir()
-	switch {
-	case e.hasDocument() && (f.linked || f.hardLinked()):
-		return i18n.Msg("install.linked", "file", filepath.Join(e.Dir, agentsName))
-	case isWorkspace && f.info == nil:
-		return i18n.Msg("install.unseeded", "dir", e.Dir)
-	}
-	return nil
-}
-
-// addText plans the block and OASIS.md, and notes in e what uninstalling must know.
-func (in *Installer) addText(e *entry, guarded bool, r *Result) error {
-	path, want := e.instructions(), in.texts(e, e.Lang, guarded)
+// addText plans the block and OASIS.md, in lang or else the language that the target has.
+func (in *Installer) addText(t Target, lang i18n.Lang, guarded bool) plan {
+	e, g := in.records.find(t), in.guard(t.Host)
+	lang = cmp.Or(lang, e.Lang, in.gate.Lang())
+	path, want := g.instructions(t), in.texts(in.renderOptions(t, lang, guarded))
+	p := plan{target: t, begin: func() { in.records.keep(e) }}
 	f, m, err := readMarkdown(path)
 	if err == nil {
-		err = e.undelivered(f)
+		err = cmp.Or(g.undelivered(t, f), checkEncoding(f, m))
+	}
+	if err == nil {
+		p.changes, err = in.besideBlock(e, path, want.document)
 	}
 	if err != nil {
-		return err
-	}
-	var changes []Change
-	if e.Instructions != "" && e.Instructions != path { // the host now loads another file
-		if changes, err = in.removeBlock(e, e.Instructions); err != nil {
-			return err
-		}
-	}
-	if e.hasDocument() {
-		if changes, err = in.addDocument(e, want.document); err != nil {
-			return err
-		}
+		return plan{target: t, err: err}
 	}
 	if !m.holdsOnly(want.block) {
-		changes = append(changes, in.savingEdits(e, m, f.become(m.with(want.block)))...)
+		p.changes = append(p.changes, in.savingEdits(e, m, f.become(m.with(want.block)))...)
 	}
-	if size := render.Units(string(m.with(want.block))); e.hasDocument() && size > openClawLimit {
-		r.Notes = append(r.Notes, i18n.Msg("install.too_long", "size", size, "max", openClawLimit))
+	if !utf8.Valid(f.data) {
+		p.notes = append(p.notes, inFile(path, i18n.Msg("install.not_utf")))
+	}
+	if size := render.Units(string(m.with(want.block))); t.hasDocument() && size > maxAgents {
+		p.notes = append(p.notes, i18n.Msg("install.too_long", "size", size, "max", maxAgents))
 	}
 	if f.info == nil {
 		e.create(path)
 	}
-	for _, text := range []string{want.block, want.document} {
-		if !slices.Contains(e.Written, sum(text)) {
-			e.Written = append(e.Written[max(0, len(e.Written)-15):], sum(text))
-		}
+	e.remember(want.block)
+	e.remember(want.document)
+	e.Lang, e.Instructions = lang, path
+	return p
+}
+
+// checkEncoding refuses to put UTF-8 into a file of another encoding. A block that is there already may be renewed.
+func checkEncoding(f *file, m *markdown) error {
+	if m.blocks == nil && !utf8.Valid(f.data) {
+		return inFile(f.path, i18n.Msg("install.not_utf"))
 	}
-	e.Instructions, r.Changes = path, append(r.Changes, changes...)
 	return nil
 }
 
-func (e *entry) create(names ...string) {
-	for _, name := range names {
-		if !slices.Contains(e.Created, name) {
-			e.Created = append(e.Created, name)
-		}
+// besideBlock plans OASIS.md, or the removal of the block from a file that the host no longer loads.
+func (in *Installer) besideBlock(e *entry, path, document string) ([]Change, error) {
+	switch {
+	case e.hasDocument():
+		return in.addDocument(e, document)
+	case e.Instructions != "" && e.Instructions != path:
+		return in.removeBlock(e, e.Instructions)
 	}
+	return nil, nil
 }
 
 func (in *Installer) savingEdits(e *entry, m *markdown, changes []Change) []Change {
@@ -146,28 +130,46 @@ func (in *Installer) savingEdits(e *entry, m *markdown, changes []Change) []Chan
 }
 
 func (in *Installer) addDocument(e *entry, text string) ([]Change, error) {
-	f, err := read(filepath.Join(e.Dir, documentName))
-	switch {
-	case err != nil:
+	path := filepath.Join(e.Dir, documentName)
+	f, err := read(path)
+	if err != nil {
 		return nil, err
-	case f.linked || f.hardLinked():
-		return nil, i18n.Msg("install.linked", "file", filepath.Join(e.Dir, documentName))
-	case plain(string(f.data)) == text:
-		return nil, nil
 	}
-	if strings.Contains(string(f.data), "\r\n") {
+	old := string(f.data)
+	if err := refuseLink(f, path); err != nil || plain(old) == text {
+		return nil, err
+	}
+	if strings.Contains(old, "\r\n") {
 		text = strings.ReplaceAll(text, "\n", "\r\n")
 	}
-	if strings.HasPrefix(string(f.data), bom) {
+	if strings.HasPrefix(old, bom) {
 		text = bom + text
 	}
 	changes := f.become([]byte(text))
-	if f.info != nil && !in.wrote(e, string(f.data)) {
-		if changes = saving(in.gate.Home(), changes); e.Written == nil {
-			e.Displaced = changes[0].Backup
-		}
+	if f.info == nil || in.wrote(e, old) {
+		return changes, nil
+	}
+	changes = saving(in.gate.Home(), changes)
+	if e.Written == nil {
+		e.Displaced = changes[0].Backup
 	}
 	return changes, nil
+}
+
+// removeText plans the way back to the user's own files, unless another agent still reads them.
+func (in *Installer) removeText(t Target) plan {
+	e, p := in.records.find(t), plan{target: t}
+	if slices.Contains(in.records.Entries, e) {
+		p.done = func() { e.Instructions = "" }
+	}
+	if in.records.sharesText(e) {
+		return p
+	}
+	p.changes, p.err = in.removeBlock(e, cmp.Or(e.Instructions, in.guard(t.Host).instructions(t)))
+	if p.err == nil && t.hasDocument() {
+		p.err = in.removeDocument(e, &p)
+	}
+	return p
 }
 
 func (in *Installer) removeBlock(e *entry, path string) ([]Change, error) {
@@ -181,16 +183,7 @@ func (in *Installer) removeBlock(e *entry, path string) ([]Change, error) {
 	return in.savingEdits(e, m, f.become(m.without())), nil
 }
 
-// removeText plans the way back to the user's own files.
-func (in *Installer) removeText(e *entry, r *Result) error {
-	path := e.Instructions
-	if path == "" {
-		path = e.instructions()
-	}
-	changes, err := in.removeBlock(e, path)
-	if r.Changes = append(r.Changes, changes...); err != nil || !e.hasDocument() {
-		return err
-	}
+func (in *Installer) removeDocument(e *entry, p *plan) error {
 	f, err := read(filepath.Join(e.Dir, documentName))
 	if err != nil || f.info == nil || f.linked {
 		return err
@@ -199,12 +192,12 @@ func (in *Installer) removeText(e *entry, r *Result) error {
 	switch {
 	case !in.wrote(e, string(f.data)):
 		if e.Written != nil && string(original) != string(f.data) {
-			r.Notes = append(r.Notes, i18n.Msg("install.kept", "file", f.path))
+			p.notes = append(p.notes, i18n.Msg("install.kept", "file", f.path))
 		}
 	case lost == nil:
-		r.Changes = append(r.Changes, f.become(original)...)
+		p.changes = append(p.changes, f.become(original)...)
 	default:
-		r.Changes = append(r.Changes, f.remove()...)
+		p.changes = append(p.changes, f.remove()...)
 	}
 	return nil
 }

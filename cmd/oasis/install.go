@@ -114,20 +114,7 @@ func (a *app) runSetup(s *setup) error {
 	if err != nil {
 		return err
 	}
-	if s.All = s.choice.All; a.langFlag != "" {
-		s.Lang = a.lang
-	}
-	switch {
-	case !s.choice.Empty():
-		s.Targets, err = in.Resolve(&s.choice, s.removal)
-	case !s.Update:
-		err = a.wizard(g, in, s)
-	default:
-		if s.Targets = in.Installed(); s.Targets == nil {
-			err = i18n.Msg("doctor.nothing")
-		}
-	}
-	if err != nil {
+	if err := a.completeRequest(g, in, s); err != nil {
 		return err
 	}
 	run := in.Install
@@ -135,22 +122,16 @@ func (a *app) runSetup(s *setup) error {
 		run = in.Uninstall
 	}
 	if interactive && !s.yes && !s.DryRun {
-		preview := s.Request
-		preview.DryRun = true
-		results, err := run(&preview)
-		if err != nil {
-			return err
-		}
-		if failed := a.showResults(results, s.removal, true); !slices.ContainsFunc(results, func(r install.Result) bool { return r.Changes != nil }) && s.Profile == "" {
-			return failed
-		}
-		if err := a.confirm(); err != nil {
+		if proceed, err := a.preview(run, *s); !proceed {
 			return err
 		}
 	}
 	results, err := run(&s.Request)
-	if failed := a.showResults(results, s.removal, s.DryRun); err != nil || failed != nil {
-		return cmp.Or(err, failed)
+	if err != nil && !changesAnything(results) {
+		return err
+	}
+	if err := cmp.Or(err, a.showResults(results, s)); err != nil {
+		return err
 	}
 	if !s.DryRun && slices.ContainsFunc(results, func(r install.Result) bool { return r.Guarded }) {
 		a.say("setup.next")
@@ -158,47 +139,104 @@ func (a *app) runSetup(s *setup) error {
 	return nil
 }
 
+// completeRequest fills the request in from the flags, the records or the wizard.
+func (a *app) completeRequest(g *gate.Gate, in *install.Installer, s *setup) (err error) {
+	s.All = s.choice.All
+	if a.langFlag != "" {
+		s.Lang = a.lang
+	}
+	switch {
+	case !s.choice.Empty():
+		s.Targets, err = in.Resolve(&s.choice, s.removal)
+		return err
+	case !s.Update:
+		return a.wizard(g, in, s)
+	}
+	if s.Targets = in.Installed(); s.Targets == nil {
+		return i18n.Msg("doctor.nothing")
+	}
+	return nil
+}
+
+// preview shows what would change, and asks whether to go on if anything would.
+func (a *app) preview(run func(*install.Request) ([]install.Result, error), s setup) (proceed bool, err error) {
+	s.DryRun = true
+	results, err := run(&s.Request)
+	if err != nil {
+		return false, err
+	}
+	failed := a.showResults(results, &s)
+	if !changesAnything(results) && s.Profile == "" {
+		return false, failed
+	}
+	err = a.confirm()
+	return err == nil, err
+}
+
+func changesAnything(results []install.Result) bool {
+	return slices.ContainsFunc(results, func(r install.Result) bool { return r.Changes != nil })
+}
+
 // showResults returns exitError if a target failed.
-func (a *app) showResults(results []install.Result, removal, dryRun bool) (status error) {
-	if dryRun {
+func (a *app) showResults(results []install.Result, s *setup) (status error) {
+	if s.DryRun {
 		a.say("setup.preview")
 	}
-	actions := map[string]string{install.Create: "setup.create", install.Update: "setup.update", install.Remove: "setup.remove"}
 	for _, r := range results {
-		name, key := a.t("setup.shared"), "setup.guarded"
-		switch {
-		case r.Host == "" && r.Changes == nil && r.Notes == nil && r.Err == nil:
+		isSilent := r.Changes == nil && r.Notes == nil && r.Err == nil
+		if r.Host == "" && isSilent {
 			continue
-		case r.Host == "" || removal || r.Err != nil:
-			key = ""
-		case !r.Guarded:
-			key = "setup.rules_only"
-		}
-		if r.Host != "" {
-			name = render.Escape(r.Name())
-		}
-		if key != "" {
-			name += " (" + a.t(key) + ")"
 		}
 		if r.Err != nil {
-			a.print("✗ ", name+": "+a.lang.Error(r.Err))
 			status = exitError
-			continue
 		}
-		if r.Changes == nil && r.Host != "" {
-			name += ": " + a.t("setup.unchanged")
-		}
-		a.print(map[bool]string{true: "· ", false: "✓ "}[dryRun || r.Changes == nil || r.Host == "" && r.Notes != nil], name)
-		for _, c := range r.Changes {
-			if a.print("    "+a.t(actions[c.Action])+" ", tilde(c.Path)); c.Backup != "" {
-				a.print("      ", a.t("setup.backup", "file", tilde(c.Backup)))
-			}
+		a.print(a.headline(&r, s))
+		for _, change := range r.Changes {
+			a.showChange(&change)
 		}
 		for _, note := range r.Notes {
 			a.print("  ! ", a.lang.Error(note))
 		}
 	}
 	return status
+}
+
+func (a *app) headline(r *install.Result, s *setup) (lead, text string) {
+	lead, name := "✓ ", render.Escape(r.Name())
+	if s.DryRun || r.Changes == nil {
+		lead = "· "
+	}
+	if r.Host == "" {
+		name = a.t("setup.shared")
+	}
+	switch {
+	case r.Err != nil:
+		return "✗ ", name + ": " + a.lang.Error(r.Err)
+	case r.Host == "":
+		return lead, name
+	case s.removal:
+	case r.Guarded:
+		name += " (" + a.t("setup.guarded") + ")"
+	default:
+		name += " (" + a.t("setup.rules_only") + ")"
+	}
+	if r.Changes == nil {
+		name += ": " + a.t("setup.unchanged")
+	}
+	return lead, name
+}
+
+func (a *app) showChange(c *install.Change) {
+	actions := map[string]string{
+		install.Create: "setup.create", install.Update: "setup.update", install.Remove: "setup.remove",
+	}
+	a.print("    "+a.t(actions[c.Action])+" ", tilde(c.Path))
+	if c.Backup != "" {
+		a.print("      ", a.t("setup.backup", "file", tilde(c.Backup)))
+	}
+	if c.Purpose != nil {
+		a.print("      ", a.lang.Error(c.Purpose))
+	}
 }
 
 // tilde shortens a path in the home folder.

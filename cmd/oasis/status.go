@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -46,9 +47,12 @@ func (a *app) showStatus(statuses []install.Status) {
 		a.say("status.none")
 		return
 	}
-	rows := [][]string{{a.t("status.agent"), a.t("status.rules"), a.t("status.guard"), a.t("status.profile"), a.t("status.folder")}}
+	rows := [][]string{
+		{a.t("status.agent"), a.t("status.rules"), a.t("status.guard"), a.t("status.profile"), a.t("status.folder")},
+	}
 	for _, s := range statuses {
-		rows = append(rows, []string{render.Escape(s.Name()), s.Rules.Message().In(a.lang), s.Guard.Message().In(a.lang), s.Profile, tilde(s.Dir)})
+		rules, guard := s.Rules.Message().In(a.lang), s.Guard.Message().In(a.lang)
+		rows = append(rows, []string{render.Escape(s.Name()), rules, guard, s.Profile, tilde(s.Dir)})
 	}
 	a.table(rows)
 	for _, s := range statuses {
@@ -72,29 +76,41 @@ func (a *app) doctorCommand() *cobra.Command {
 		diagnoses := in.Doctor()
 		if len(diagnoses) == 0 {
 			a.say("doctor.nothing")
-			return exitAsk
+			status = exitAsk
 		}
 		for _, d := range diagnoses {
-			verdict := "doctor.is_configured"
-			switch {
-			case slices.ContainsFunc(d.Checks, func(c install.Check) bool { return !c.OK }):
-				verdict, status = "doctor.is_failing", exitAsk
-			case d.Live:
-				verdict = "doctor.is_live"
-			case d.Guard == install.Off:
-				verdict = "setup.rules_only"
-			}
-			a.print("", fmt.Sprintf("%s (%s): %s", render.Escape(d.Name()), tilde(d.Dir), a.t(verdict)))
-			for _, c := range d.Checks {
-				lead := "  ✓ "
-				if !c.OK {
-					lead = "  ✗ "
-				} else if c.Caution {
-					lead = "  ! "
-				}
-				a.print(lead, a.lang.Error(c.Message))
-			}
+			heading := fmt.Sprintf("%s (%s): %s", render.Escape(d.Name()), tilde(d.Dir), a.t(verdictKey(&d)))
+			status = cmp.Or(a.showChecks(heading, d.Checks), status)
 		}
-		return status
+		return cmp.Or(a.showChecks(a.t("doctor.config"), in.ExamineConfig()), status)
 	})
+}
+
+func verdictKey(d *install.Diagnosis) string {
+	switch {
+	case d.Failed():
+		return "doctor.is_failing"
+	case d.Live:
+		return "doctor.is_live"
+	case d.Guard == install.Off:
+		return "setup.rules_only"
+	}
+	return "doctor.is_configured"
+}
+
+// showChecks prints checks, if there are any, and returns exitAsk if one failed.
+func (a *app) showChecks(heading string, checks install.Checks) (status error) {
+	if len(checks) > 0 {
+		a.print("", heading)
+	}
+	for _, c := range checks {
+		lead := "  ✓ "
+		if !c.OK {
+			lead, status = "  ✗ ", exitAsk
+		} else if c.Caution {
+			lead = "  ! "
+		}
+		a.print(lead, a.lang.Error(c.Message))
+	}
+	return status
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/oasis-rules/oasis/gate"
 	"github.com/oasis-rules/oasis/i18n"
 	"github.com/oasis-rules/oasis/install"
-	"github.com/oasis-rules/oasis/internal/host/openclaw"
 	"github.com/oasis-rules/oasis/render"
 	"github.com/oasis-rules/oasis/rules"
 )
@@ -21,16 +20,19 @@ import (
 // These replace survey's templates, whose hints are in English. Help carries our hint.
 const (
 	questionHead = `{{color "default+hb"}}? {{.Message}}{{color "reset"}}` +
-		`{{if .ShowAnswer}}{{color "cyan"}} {{.Answer}}{{color "reset"}}{{"\n"}}{{else}}{{.FilterMessage}}{{"\n"}}` +
-		`{{color "cyan"}}  {{.Help}}{{color "reset"}}{{"\n"}}{{range $i, $o := .PageEntries}}{{template "option" $.IterateOption $i $o}}{{end}}{{end}}`
+		`{{if .ShowAnswer}}{{color "cyan"}} {{.Answer}}{{color "reset"}}{{"\n"}}` +
+		`{{else}}{{.FilterMessage}}{{"\n"}}` +
+		`{{color "cyan"}}  {{.Help}}{{color "reset"}}{{"\n"}}` +
+		`{{range $i, $o := .PageEntries}}{{template "option" $.IterateOption $i $o}}{{end}}{{end}}`
 	optionHead = `{{define "option"}}{{if eq .SelectedIndex .CurrentIndex}}{{color "cyan+b"}}> {{else}}  {{end}}`
+	optionBox  = `{{if index .Checked .CurrentOpt.Index}}[x]{{else}}[ ]{{end}} `
 	optionTail = `{{.CurrentOpt.Value}}{{color "reset"}}{{"\n"}}{{end}}`
 )
 
 func (a *app) ask(prompt survey.Prompt, answer any) error {
 	core.DisableColor = !a.style().Color
 	survey.SelectQuestionTemplate = optionHead + optionTail + questionHead
-	survey.MultiSelectQuestionTemplate = optionHead + `{{if index .Checked .CurrentOpt.Index}}[x]{{else}}[ ]{{end}} ` + optionTail + questionHead
+	survey.MultiSelectQuestionTemplate = optionHead + optionBox + optionTail + questionHead
 	err := survey.AskOne(prompt, answer, survey.WithPageSize(15), survey.WithHelpInput(0))
 	if errors.Is(err, terminal.InterruptErr) || errors.Is(err, io.EOF) {
 		return a.cancelled()
@@ -55,7 +57,8 @@ func (a *app) choose(key string, options []string, first int) (index int, err er
 	for i, option := range options {
 		options[i] = a.fit(option)
 	}
-	err = a.ask(&survey.Select{Message: a.t(key), Help: a.t("setup.hint_select"), Options: options, Default: max(first, 0)}, &index)
+	prompt := &survey.Select{Message: a.t(key), Help: a.t("setup.hint_select"), Options: options, Default: max(first, 0)}
+	err = a.ask(prompt, &index)
 	return index, err
 }
 
@@ -96,7 +99,8 @@ func (a *app) wizard(g *gate.Gate, in *install.Installer, s *setup) error {
 // profileNames puts the everyday profiles first.
 func profileNames(profiles map[string]rules.Profile) []string {
 	first := []string{rules.DefaultProfile, "quiet", "planned"}
-	return append(first, slices.DeleteFunc(slices.Sorted(maps.Keys(profiles)), func(name string) bool { return slices.Contains(first, name) })...)
+	isFirst := func(name string) bool { return slices.Contains(first, name) }
+	return append(first, slices.DeleteFunc(slices.Sorted(maps.Keys(profiles)), isFirst)...)
 }
 
 func (a *app) profileRows(profiles map[string]rules.Profile, names []string, current string) (rows [][]string) {
@@ -119,12 +123,14 @@ func (a *app) chooseTargets(in *install.Installer, s *setup) error {
 	question := "setup.ask_install"
 	if s.removal {
 		question = "setup.ask_uninstall"
-		statuses = slices.DeleteFunc(statuses, func(s install.Status) bool { return s.Rules == install.Missing && s.Guard == install.Off })
+		statuses = slices.DeleteFunc(statuses, func(s install.Status) bool {
+			return s.Rules == install.Missing && s.Guard == install.Off
+		})
 	}
 	if len(statuses) == 0 && s.removal {
 		return i18n.Msg("doctor.nothing")
 	} else if len(statuses) == 0 {
-		return i18n.Msg("install.no_agents", "dir", openclaw.StateDir())
+		return install.NoAgents()
 	}
 	var options []string
 	for _, status := range statuses {
@@ -143,7 +149,8 @@ func (a *app) chooseTargets(in *install.Installer, s *setup) error {
 	var picked []int
 	options = append(options, a.t("setup.all"), a.t("setup.cancel"))
 	for len(picked) == 0 {
-		if err := a.ask(&survey.MultiSelect{Message: a.t(question), Help: a.t("setup.hint_multi"), Options: options}, &picked); err != nil {
+		prompt := &survey.MultiSelect{Message: a.t(question), Help: a.t("setup.hint_multi"), Options: options}
+		if err := a.ask(prompt, &picked); err != nil {
 			return err
 		}
 		if len(picked) == 0 {

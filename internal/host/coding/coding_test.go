@@ -16,17 +16,17 @@ func FuzzSettings(f *testing.F) {
 		f.Add(text)
 	}
 	host := Find("claude")
-	command, _ := host.Command("/a b/한글/oasis", "/it's")
+	hook := Hook{Binary: "/a b/한글/oasis", Home: "/it's"}
 	f.Fuzz(func(t *testing.T, original string) {
 		s, err := host.ParseSettings([]byte(original))
 		if err != nil || strings.Contains(original, "oasis") || strings.TrimSpace(strings.TrimPrefix(original, "\uFEFF")) == "" {
 			return
 		}
-		created, err := s.Add(command)
+		created, err := s.Add(hook)
 		if err != nil {
 			return
 		}
-		if s, err = host.ParseSettings(s.Bytes()); err != nil || !s.Has(command) {
+		if s, err = host.ParseSettings(s.Bytes()); err != nil || !s.Has(hook) {
 			t.Fatalf("%q lacks the hook: %v", original, err)
 		}
 		if s.Remove(created); string(s.Bytes()) != original {

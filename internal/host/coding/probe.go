@@ -10,8 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"github.com/oasis-rules/oasis/i18n"
 	"github.com/oasis-rules/oasis/render"
 )
@@ -19,13 +17,19 @@ import (
 // probeSession is the conversation of the doctor's call, which is judged but not recorded.
 const probeSession = "oasis-doctor"
 
+const probeEvent = `{"hook_event_name":%q,"session_id":%q,"cwd":"/",` +
+	`"tool_name":"Write","tool_input":{"file_path":"~/.oasis/doctor-probe"}}`
+
 // Probe runs the hook's command as the host would, on a call that must be refused.
-func (h *Host) Probe(command string) error {
+func (h *Host) Probe(hook Hook) error {
+	entries, err := h.entries(hook)
+	if err != nil {
+		return err
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), 15*time.Second)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", command)
-	cmd.Stdin = strings.NewReader(fmt.Sprintf(
-		`{"hook_event_name":%q,"session_id":%q,"cwd":"/","tool_name":"Write","tool_input":{"file_path":"~/.oasis/doctor-probe"}}`, h.Before, probeSession))
+	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", entries[0].command)
+	cmd.Stdin = strings.NewReader(fmt.Sprintf(probeEvent, h.Before, probeSession))
 	out, err := cmd.CombinedOutput()
 	if err != nil || !bytes.Contains(out, []byte("rule_blocked")) {
 		return i18n.Msg("doctor.refuses", "cause", render.Shorten(render.Escape(string(out)), 400))
@@ -33,40 +37,30 @@ func (h *Host) Probe(command string) error {
 	return nil
 }
 
-// SwitchedOff says why the host would skip the hook in settingsFile, or nil.
-// folder is the user's folder of the host.
-func (h *Host) SwitchedOff(folder, settingsFile string) error {
-	position := ""
-	for _, name := range []string{filepath.Join(folder, h.Settings), filepath.Join(filepath.Dir(settingsFile), h.Settings), settingsFile} {
+// SwitchedOff says why the host would skip the hooks that s, read from path, holds. It is nil if it would not.
+func (s *Settings) SwitchedOff(path string) error {
+	h := s.host
+	usersFile, projectsFile := filepath.Join(h.UserFolder(), h.Settings), filepath.Join(filepath.Dir(path), h.Settings)
+	for _, name := range []string{usersFile, projectsFile, path} {
 		data, _ := os.ReadFile(name) // a missing file switches nothing off
-		s, err := h.ParseSettings(data)
+		level, err := h.ParseSettings(data)
+		if err == nil {
+			err = level.Ambiguity()
+		}
 		if err != nil {
 			return i18n.Msg("ruleset.at_key", "key", name, "cause", err)
 		}
-		if position = s.position(h.Before); s.Text("/disableAllHooks") == "true" || s.Text("/hooksConfig/enabled") == "false" {
+		if level.Text("/disableAllHooks") == "true" || level.Text("/hooksConfig/enabled") == "false" {
 			return i18n.Msg("doctor.switched_off", "file", name)
 		}
 	}
-	if h.Name != "codex" {
-		return nil
+	return s.untrusted(path)
+}
+
+// LastStep returns what is left to the owner once s is written to path, or nil.
+func (s *Settings) LastStep(path string) error {
+	if s.host.Caveat != "" {
+		return i18n.Msg(s.host.Caveat)
 	}
-	var config struct {
-		Features struct{ Hooks *bool }
-		Hooks    struct {
-			State map[string]struct {
-				Enabled *bool
-				Hash    string `toml:"trusted_hash"`
-			}
-		}
-	}
-	name := filepath.Join(folder, "config.toml")
-	data, _ := os.ReadFile(name) // without it nothing is trusted
-	_ = toml.Unmarshal(data, &config)
-	if on := config.Features.Hooks; on != nil && !*on {
-		return i18n.Msg("doctor.switched_off", "file", name)
-	}
-	if state := config.Hooks.State[settingsFile+":pre_tool_use:"+position]; state.Hash != "" && (state.Enabled == nil || *state.Enabled) {
-		return nil
-	}
-	return i18n.Msg(h.LastStep)
+	return s.untrusted(path)
 }

@@ -1,6 +1,7 @@
 package coding
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -8,30 +9,97 @@ import (
 	"github.com/oasis-rules/oasis/internal/base/wire"
 )
 
-// IsPrompt reports whether a hook's input, which may be broken further on, carries a message to the model.
-func (h *Host) IsPrompt(input []byte) bool {
-	var name string
-	_ = wire.Decode(wire.Member(input, "hook_event_name"), &name) // what is not found stays empty
-	return name == h.Prompt
+// Insert is text that a host puts into a prompt, between Open and Close.
+type Insert struct {
+	Open, Close string
+	author      author
 }
 
-// Hear passes the owner's own words to the gate. It never objects to a prompt:
-// the output, if any, only tells the owner what their reply approved.
+// author is who wrote a part of a prompt that the owner did not type.
+type author int
+
+const (
+	pasted   author = iota // the owner put it there, so it is a quotation
+	machine                // a file, a command or another agent
+	stranger               // someone outside
+)
+
+// IsPrompt reports whether a hook's input, which may be broken further on, carries a message to the model.
+func (h *Host) IsPrompt(input []byte) bool { return member(input, "hook_event_name") == h.Prompt }
+
+// Hear passes the owner's own words to the gate, and the rest of a prompt as content that enters.
+// It never objects: the output, if any, only tells the owner what their reply approved.
 func (h *Host) Hear(g *gate.Gate, input []byte) (*Output, error) {
 	var e Event
-	if err := wire.DecodeCall(input, &e); err != nil || !e.isTyped() {
+	if err := wire.DecodeCall(input, &e); err != nil {
 		return nil, err
 	}
-	notice, err := g.Hear(gate.Call{Host: h.Name, Agent: h.Name, Conversation: e.Session}, e.Prompt)
-	if notice == "" {
+	typed, err := h.takeInserts(g, &e)
+	if !h.isFromPerson(g, &e) || strings.TrimSpace(typed) == "" {
+		return nil, err
+	}
+	notice, unheard := g.Hear(h.conversation(e.Session), typed)
+	if err = errors.Join(err, unheard); notice == "" {
 		return nil, err
 	}
 	return &Output{Message: notice}, err
 }
 
-// isTyped reports whether a person wrote the prompt. Hosts do not always name
-// the source, but they put the messages that they inject into an element.
-func (e *Event) isTyped() bool {
-	byPerson := slices.Contains([]string{"", "user", "sdk"}, e.Source)
-	return byPerson && e.Subagent == "" && !strings.HasPrefix(e.Prompt, "<task-notification")
+func (h *Host) isFromPerson(g *gate.Gate, e *Event) bool {
+	if e.Subagent != "" || !slices.Contains([]string{"", "user", "sdk"}, e.Source) {
+		return false
+	}
+	return !h.wakeUpNote(g, e.Session, e.Prompt).exists()
+}
+
+// takeInserts hands the gate what the host put into a prompt, and returns the rest. An insert
+// runs to the last close of its kind, so that its own text cannot end it early.
+func (h *Host) takeInserts(g *gate.Gate, e *Event) (typed string, err error) {
+	var own strings.Builder
+	for rest := e.Prompt; ; {
+		insert, start := h.firstInsert(rest)
+		if start < 0 {
+			return own.String() + rest, err
+		}
+		end := len(rest)
+		if i := strings.LastIndex(rest, insert.Close); i > start {
+			end = i + len(insert.Close)
+		}
+		own.WriteString(rest[:start] + "\n")
+		text, from := rest[start:end], h.conversation(e.Session)
+		from.Sender, from.Trust = strings.Trim(insert.Open, "<>-= "), gate.Public
+		switch insert.author {
+		case pasted:
+			own.WriteString("> " + strings.ReplaceAll(text, "\n", "\n> ") + "\n")
+		case machine:
+			err = errors.Join(err, g.Scan(from, text))
+		case stranger:
+			err = errors.Join(err, g.Receive(from, text))
+		}
+		rest = rest[end:]
+	}
+}
+
+// firstInsert returns the insert that opens first in a text and where, or -1.
+func (h *Host) firstInsert(text string) (first Insert, start int) {
+	start = -1
+	for _, insert := range h.Inserts {
+		if i := strings.Index(text, insert.Open); i >= 0 {
+			first, start, text = insert, i, text[:i]
+		}
+	}
+	return first, start
+}
+
+// noteWakeUp remembers a prompt that the model schedules for itself, which will arrive looking like the owner's.
+func (h *Host) noteWakeUp(g *gate.Gate, call *gate.Call) error {
+	if call.Tool != h.Wakes {
+		return nil
+	}
+	prompt, _ := call.Params["prompt"].(string)
+	return h.wakeUpNote(g, call.Conversation, prompt).write()
+}
+
+func (h *Host) wakeUpNote(g *gate.Gate, session, prompt string) note {
+	return h.note(g, session, "wake-up "+strings.Join(strings.Fields(prompt), " "))
 }

@@ -2,32 +2,20 @@ package coding
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
-	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/oasis-rules/oasis/i18n"
+	"github.com/oasis-rules/oasis/internal/base/wire"
 )
 
 var bom = []byte("\uFEFF")
-
-// Command returns the hook's command line. It names the home itself, so that a
-// project's environment cannot swap the rules. The hosts carry on after a
-// missing binary or a crash, so any failure becomes status 2.
-func (h *Host) Command(binary, home string) (string, error) {
-	var err error
-	quote := func(word string) string {
-		quoted, fault := syntax.Quote(word, syntax.LangPOSIX)
-		if fault != nil {
-			err = fault
-		}
-		return quoted
-	}
-	return fmt.Sprintf("%s hook %s --home %s || { echo 'OASIS: oasis doctor' >&2; exit 2; }", quote(binary), h.Name, quote(home)), err
-}
 
 // Settings is a host's JSON file, edited in place: other hooks, comments and
 // layout stay byte for byte.
@@ -95,96 +83,88 @@ func array(v *hujson.Value) *hujson.Array {
 	return &hujson.Array{}
 }
 
-func (s *Settings) isOurs(handler hujson.Value) bool {
-	command := text(handler.Find("/command"))
-	return strings.Contains(command, "oasis hook "+s.host.Name) || strings.Contains(command, "oasis' hook "+s.host.Name)
-}
-
-func (h *Host) events() []string { return append([]string{h.Before}, h.After...) }
-
-// Has reports whether every event has exactly one hook of ours, with this command and for every tool.
-func (s *Settings) Has(command string) bool {
-	for _, event := range s.host.events() {
-		var found []string
-		for _, group := range array(s.root.Find("/hooks/" + event)).Elements {
-			for _, handler := range array(group.Find("/hooks")).Elements {
-				if s.isOurs(handler) {
-					found = append(found, text(group.Find("/matcher")), text(handler.Find("/command")))
-				}
+// membersNamed returns every member of an object with a name, which a damaged file may repeat.
+func membersNamed(v *hujson.Value, name string) (values []*hujson.Value) {
+	if object, ok := v.Value.(*hujson.Object); ok {
+		for i := range object.Members {
+			if text(&object.Members[i].Name) == name {
+				values = append(values, &object.Members[i].Value)
 			}
 		}
-		if !slices.Equal(found, []string{s.host.Matcher, command}) {
-			return false
-		}
 	}
-	return true
+	return values
 }
 
-// position returns where our hook for an event stands, as "GROUP:HANDLER".
-func (s *Settings) position(event string) string {
-	for i, group := range array(s.root.Find("/hooks/" + event)).Elements {
-		if j := slices.IndexFunc(array(group.Find("/hooks")).Elements, s.isOurs); j >= 0 {
-			return fmt.Sprintf("%d:%d", i, j)
-		}
+// Ambiguity names a key that the file has twice, of which the host would read only one. It is nil if there is none.
+func (s *Settings) Ambiguity() error {
+	standard := s.root.Clone()
+	standard.Standardize()
+	if key, ok := errors.AsType[wire.DuplicateError](wire.Decode(standard.Pack(), new(struct{}))); ok {
+		return i18n.Msg("install.repeated_key", "key", string(key))
 	}
-	return ""
+	return nil
 }
 
-// Add puts the hook in, in place of any older one. It returns the JSON
-// pointers of the containers that it had to create.
-func (s *Settings) Add(command string) (created []string, err error) {
-	if s.Has(command) {
-		return nil, nil
+// Instructions lists the files that the host loads with these settings. It takes the first that exists.
+func (s *Settings) Instructions() []string {
+	if own := s.Text("/context/fileName/0") + s.Text("/context/fileName"); filepath.IsLocal(own) {
+		return []string{own}
 	}
-	s.Remove(nil)
-	for _, event := range s.host.events() {
-		for depth, level := range []struct{ parent, name, empty string }{{"", "hooks", "{%s}"}, {"/hooks", event, "[%s]"}} {
-			pointer := level.parent + "/" + level.name
-			parent, ok := s.root.Find(level.parent).Value.(*hujson.Object)
-			if !ok {
-				return nil, i18n.Msg("input.wrong_type", "key", level.parent)
-			}
-			if s.root.Find(pointer) == nil {
-				name := hujson.Value{BeforeExtra: hujson.Extra(s.indent(depth + 1)), Value: hujson.String(level.name)}
-				parent.Members = slices.Insert(parent.Members, 0, hujson.ObjectMember{Name: name, Value: parse(" "+level.empty, s.indent(depth+1))})
-				created = append(created, pointer)
-			}
-		}
-		groups, ok := s.root.Find("/hooks/" + event).Value.(*hujson.Array)
-		if !ok {
-			return nil, i18n.Msg("input.wrong_type", "key", "/hooks/"+event)
-		}
-		group := parse(`%s{"matcher": %q, "hooks": [{"type": "command", "command": %s, "timeout": %d}]}`,
-			s.indent(3), s.host.Matcher, []byte(hujson.String(command)), s.host.Timeout)
-		appendGroup(groups, group)
-	}
-	return created, nil
+	return s.host.Instructions
 }
 
-// appendGroup adds at the end, because Codex ties its trust in a hook to the
-// hook's position. A comment after the last entry stays with that entry.
-func appendGroup(groups *hujson.Array, group hujson.Value) {
-	if n := len(groups.Elements); n > 0 && groups.Elements[n-1].AfterExtra != nil {
-		group.AfterExtra = hujson.Extra{} // a trailing comma
+// ensure gives the object at parent a member, made from the format of an empty
+// container, if it has none. It returns the pointer of what it made.
+func (s *Settings) ensure(parent, name, empty string) []string {
+	pointer := parent + "/" + name
+	object, ok := s.root.Find(parent).Value.(*hujson.Object)
+	if !ok || s.root.Find(pointer) != nil {
+		return nil
 	}
-	comment, rest := splitLastLine(groups.AfterExtra)
-	if len(bytes.TrimSpace(rest)) == 0 {
-		group.BeforeExtra, groups.AfterExtra = slices.Concat(comment, group.BeforeExtra), rest
-	}
-	groups.Elements = append(groups.Elements, group)
+	indent := s.indent(strings.Count(pointer, "/"))
+	object.Members = slices.Insert(object.Members, 0, hujson.ObjectMember{
+		Name:  hujson.Value{BeforeExtra: hujson.Extra(indent), Value: hujson.String(name)},
+		Value: parse(" " + fmt.Sprintf(empty, indent)),
+	})
+	return []string{pointer}
 }
 
-// removeGroup undoes appendGroup, wherever the group now stands.
-func removeGroup(groups *hujson.Array, i int) {
-	group := groups.Elements[i]
-	comment, _ := splitLastLine(group.BeforeExtra)
-	if groups.Elements = slices.Delete(groups.Elements, i, i+1); i < len(groups.Elements) {
-		groups.Elements[i].BeforeExtra = slices.Concat(comment, groups.Elements[i].BeforeExtra)
+// dropIfEmpty undoes ensure, unless the container has come to hold something.
+func (s *Settings) dropIfEmpty(pointer string) {
+	v := s.root.Find(pointer)
+	if v == nil || len(bytes.Trim(v.Pack(), "{}[] \t\r\n")) > 0 {
 		return
 	}
-	groups.AfterExtra = slices.Concat(comment, groups.AfterExtra)
-	if i > 0 && group.AfterExtra != nil && groups.Elements[i-1].AfterExtra == nil {
-		groups.Elements[i-1].AfterExtra = hujson.Extra{}
+	parent, name := path.Split(pointer)
+	if object, ok := s.root.Find(strings.TrimSuffix(parent, "/")).Value.(*hujson.Object); ok {
+		i := slices.IndexFunc(object.Members, func(m hujson.ObjectMember) bool { return text(&m.Name) == name })
+		object.Members = slices.Delete(object.Members, i, i+1)
+	}
+}
+
+// appendElement adds at the end. A comment after the last element stays with that element.
+func appendElement(list *hujson.Array, element hujson.Value) {
+	if n := len(list.Elements); n > 0 && list.Elements[n-1].AfterExtra != nil {
+		element.AfterExtra = hujson.Extra{} // a trailing comma
+	}
+	comment, rest := splitLastLine(list.AfterExtra)
+	if len(bytes.TrimSpace(rest)) == 0 {
+		element.BeforeExtra, list.AfterExtra = slices.Concat(comment, element.BeforeExtra), rest
+	}
+	list.Elements = append(list.Elements, element)
+}
+
+// removeElement undoes appendElement, wherever the element now stands.
+func removeElement(list *hujson.Array, i int) {
+	element := list.Elements[i]
+	comment, _ := splitLastLine(element.BeforeExtra)
+	if list.Elements = slices.Delete(list.Elements, i, i+1); i < len(list.Elements) {
+		list.Elements[i].BeforeExtra = slices.Concat(comment, list.Elements[i].BeforeExtra)
+		return
+	}
+	list.AfterExtra = slices.Concat(comment, list.AfterExtra)
+	if i > 0 && element.AfterExtra != nil && list.Elements[i-1].AfterExtra == nil {
+		list.Elements[i-1].AfterExtra = hujson.Extra{}
 	}
 }
 
@@ -199,31 +179,9 @@ func splitLastLine(extra hujson.Extra) (before, last hujson.Extra) {
 
 func (s *Settings) indent(depth int) string { return s.newline + strings.Repeat(s.unit, depth) }
 
-func parse(format string, args ...any) hujson.Value {
-	v, _ := hujson.Parse(fmt.Appendf(nil, format, args...)) // valid by construction
+func parse(text string) hujson.Value {
+	v, _ := hujson.Parse([]byte(text)) // valid by construction
 	return v
-}
-
-// Remove takes our hooks out, and those of the created containers that are then empty.
-func (s *Settings) Remove(created []string) {
-	for _, event := range s.host.events() {
-		groups := array(s.root.Find("/hooks/" + event))
-		for i, group := range slices.Backward(groups.Elements) {
-			handlers := array(group.Find("/hooks"))
-			before := len(handlers.Elements)
-			if handlers.Elements = slices.DeleteFunc(handlers.Elements, s.isOurs); before > 0 && len(handlers.Elements) == 0 {
-				removeGroup(groups, i)
-			}
-		}
-	}
-	for _, pointer := range slices.Backward(slices.Sorted(slices.Values(created))) {
-		i := strings.LastIndexByte(pointer, '/')
-		if v := s.root.Find(pointer); strings.HasPrefix(pointer, "/hooks") && v != nil && len(bytes.Trim(v.Pack(), "{}[] \t\r\n")) == 0 {
-			if parent, ok := s.root.Find(pointer[:i]).Value.(*hujson.Object); ok {
-				parent.Members = slices.DeleteFunc(parent.Members, func(m hujson.ObjectMember) bool { return text(&m.Name) == pointer[i+1:] })
-			}
-		}
-	}
 }
 
 // Empty reports whether the file holds nothing at all.

@@ -1,0 +1,200 @@
+package install
+
+import (
+	"bytes"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/oasis-rules/oasis/i18n"
+	"github.com/oasis-rules/oasis/internal/host/coding"
+	"github.com/oasis-rules/oasis/internal/record/ledger"
+)
+
+// codingGuard puts hooks into a coding agent's settings.
+type codingGuard struct {
+	*Installer
+	host *coding.Host
+}
+
+// blankFile stands among the created things for the braces put into an empty file.
+const blankFile = "{}"
+
+// Coding returns the target of a coding agent: for one project, or with no dir for the user.
+func Coding(host *coding.Host, dir string) Target {
+	if dir == "" {
+		return Target{Host: host.Name, Agent: host.Name, Dir: host.UserFolder()}
+	}
+	return Target{Host: host.Name, Agent: host.Name, Dir: dir, Project: true}
+}
+
+func (g codingGuard) traits() traits {
+	return traits{name: g.host.Name, title: g.host.Title, target: func(dir string) Target { return Coding(g.host, dir) }}
+}
+
+func (g codingGuard) discover() ([]Target, error) {
+	t := Coding(g.host, "")
+	if _, notOnPath := exec.LookPath(g.host.Name); notOnPath == nil || exists(t.Dir) {
+		return []Target{t}, nil
+	}
+	return nil, nil
+}
+
+func (g codingGuard) instructions(t Target) string {
+	names := g.host.Instructions
+	if _, settings, err := g.settings(t); err == nil {
+		names = settings.Instructions()
+	}
+	for _, name := range names {
+		if exists(filepath.Join(t.Dir, name)) {
+			return filepath.Join(t.Dir, name)
+		}
+	}
+	return filepath.Join(t.Dir, names[len(names)-1])
+}
+
+func (codingGuard) undelivered(Target, *file) error { return nil }
+func (codingGuard) covered() []Target               { return nil }
+func (g codingGuard) guards(t Target) bool          { return g.records.find(t).Hooked }
+
+func (g codingGuard) callsBinary() bool {
+	return slices.ContainsFunc(targetsOf(g, g.Installed()), g.guards)
+}
+
+func (g codingGuard) hook() coding.Hook { return coding.Hook{Binary: g.binary(), Home: g.gate.Home()} }
+
+func (g codingGuard) settingsPath(t Target) string {
+	if t.Project {
+		return filepath.Join(t.Dir, g.host.Folder, g.host.ProjectSettings)
+	}
+	return filepath.Join(t.Dir, g.host.Settings)
+}
+
+func (g codingGuard) settings(t Target) (*file, *coding.Settings, error) {
+	f, err := read(g.settingsPath(t))
+	if err != nil {
+		return nil, nil, err
+	}
+	settings, err := g.host.ParseSettings(f.data)
+	return f, settings, inFile(g.settingsPath(t), err)
+}
+
+func (g codingGuard) add(req *Request, targets []Target) (plans []plan) {
+	for _, t := range targets {
+		if g.guards(t) || !req.Update {
+			plans = append(plans, g.addHooks(t))
+		}
+	}
+	return plans
+}
+
+func (g codingGuard) addHooks(t Target) plan {
+	f, settings, err := g.settings(t)
+	if err != nil {
+		return plan{target: t, err: err}
+	}
+	created, err := settings.Add(g.hook())
+	if err != nil {
+		return plan{target: t, err: inFile(f.path, err)}
+	}
+	e := g.records.find(t)
+	e.create(created...)
+	if f.info == nil {
+		e.create(f.path)
+	} else if len(bytes.TrimSpace(f.data)) == 0 {
+		e.create(blankFile)
+	}
+	if !exists(filepath.Dir(f.path)) {
+		e.create(filepath.Dir(f.path))
+	}
+	p := plan{target: t, needsBinary: true, changes: f.become(settings.Bytes())}
+	p.begin = func() { g.records.keep(e) }
+	p.done = func() { e.Hooked = true }
+	if step := settings.LastStep(g.settingsPath(t)); step != nil {
+		p.notes = append(p.notes, step)
+	}
+	return p
+}
+
+func (g codingGuard) remove(_ *Request, targets []Target) (plans []plan) {
+	for _, t := range targets {
+		plans = append(plans, g.removeHooks(t))
+	}
+	return plans
+}
+
+func (g codingGuard) removeHooks(t Target) plan {
+	e := g.records.find(t)
+	f, settings, err := g.settings(t)
+	p := plan{target: t, err: err, done: func() { e.Hooked = false }}
+	if err != nil || len(bytes.TrimSpace(f.data)) == 0 {
+		return p
+	}
+	if settings.Remove(e.Created) && g.host.TrustsByPosition {
+		p.notes = append(p.notes, i18n.Msg("install.trust_moved", "name", g.host.Title))
+	}
+	switch {
+	case settings.Empty() && slices.Contains(e.Created, f.path):
+		p.changes = f.remove()
+	case settings.Empty() && slices.Contains(e.Created, blankFile):
+		p.changes = f.become(nil)
+	default:
+		p.changes = f.become(settings.Bytes())
+	}
+	return p
+}
+
+func (g codingGuard) state(t Target) State {
+	_, settings, err := g.settings(t)
+	switch {
+	case err != nil || !settings.Calls(g.hook()):
+		return Broken
+	case !settings.Has(g.hook()):
+		return Stale
+	}
+	return On
+}
+
+func (g codingGuard) examine(diagnoses []*Diagnosis) {
+	for _, d := range diagnoses {
+		if d.Guard == Off {
+			d.caution("doctor.rules_only", "command", d.repair())
+			continue
+		}
+		if err := g.probe(d); err != nil {
+			d.fail(err)
+		}
+	}
+}
+
+// probe runs the hook as the host would. Whether the host does run it shows
+// only in the ledger, because these hosts have no process to ask.
+func (g codingGuard) probe(d *Diagnosis) error {
+	f, settings, err := g.settings(d.Target)
+	if err != nil {
+		return err
+	}
+	if err := settings.Ambiguity(); err != nil || d.Guard == Broken {
+		return inFile(f.path, err)
+	}
+	if err := g.host.Probe(g.hook()); err != nil {
+		return err
+	}
+	if err := settings.SwitchedOff(g.settingsPath(d.Target)); err != nil {
+		return err
+	}
+	d.pass("doctor.hook_answers")
+	files, _ := ledger.Open(g.gate.Home()).Files() // without them nothing is proved
+	last, _ := ledger.Last(files[max(0, len(files)-2):], 1, func(entry ledger.Entry) bool {
+		event := entry.Event()
+		inTarget := !d.Project || strings.HasPrefix(event.Dir, d.Dir)
+		return event.Kind == ledger.KindDecision && event.Host == d.Host && inTarget
+	})
+	if d.Live = len(last) > 0; d.Live {
+		d.pass("doctor.live_ledger", "time", last[0].Time().Local().Format("2006-01-02 15:04"))
+	} else {
+		d.caution("doctor.not_seen", "name", g.host.Title)
+	}
+	return nil
+}

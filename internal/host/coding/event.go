@@ -1,0 +1,187 @@
+package coding
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/semver"
+
+	"github.com/oasis-rules/oasis/gate"
+	"github.com/oasis-rules/oasis/i18n"
+	"github.com/oasis-rules/oasis/internal/base/wire"
+)
+
+// Event is a hook's input.
+type Event struct {
+	Name       string `json:"hook_event_name"`
+	Session    string `json:"session_id"`
+	Transcript string `json:"transcript_path"`
+	Dir        string `json:"cwd"`
+	Mode       string `json:"permission_mode"`
+	// Subagent is set inside a subagent.
+	Subagent string `json:"agent_id"`
+	// Cursor is set by Cursor, which loads Claude Code's hooks and ignores their questions.
+	Cursor string `json:"cursor_version"`
+
+	Tool     string `json:"tool_name"`
+	CallID   string `json:"tool_use_id"`
+	Input    any    `json:"tool_input"`
+	Response any    `json:"tool_response"`
+	Error    any    `json:"error"`
+
+	Prompt string `json:"prompt"`
+	// Source says who wrote the prompt. Most versions leave it out.
+	Source string `json:"source"`
+}
+
+// cursorAfter is Cursor's name for the event that carries a result.
+const cursorAfter = "postToolUse"
+
+func (e *Event) inCursor() bool { return e.Cursor != "" || os.Getenv("CURSOR_VERSION") != "" }
+
+// Output is a hook's answer. It never says "allow", which would skip the host's own prompt.
+type Output struct {
+	Specific *specific `json:"hookSpecificOutput,omitempty"`
+	Decision string    `json:"decision,omitempty"`
+	Reason   string    `json:"reason,omitempty"`
+	// Message is shown to the person, not to the model.
+	Message string `json:"systemMessage,omitempty"`
+}
+
+type specific struct {
+	Event    string `json:"hookEventName"`
+	Decision string `json:"permissionDecision,omitempty"`
+	Reason   string `json:"permissionDecisionReason,omitempty"`
+	Result   any    `json:"updatedToolOutput,omitzero"`
+}
+
+// member returns a text member of an input that may be broken further on, or "".
+func member(input []byte, key string) (text string) {
+	_ = wire.Decode(wire.Member(input, key), &text) // what is not found stays empty
+	return text
+}
+
+// conversation returns a call that only says where an event belongs.
+func (h *Host) conversation(session string) gate.Call {
+	return gate.Call{Host: h.Name, Agent: h.Name, Conversation: session}
+}
+
+// Handle answers an event of a tool; nil means no objection. After an error the caller
+// must leave with status 2 and the cause on standard error, which every host takes as a refusal.
+// unread is the error, if any, that cut the input short.
+func (h *Host) Handle(g *gate.Gate, input []byte, unread error) (*Output, error) {
+	var e Event
+	if unread == nil {
+		unread = wire.DecodeCall(input, &e)
+	}
+	if unread != nil {
+		return nil, errors.Join(unread, h.observeUnread(g, input))
+	}
+	call, err := h.call(g, &e)
+	switch {
+	case err != nil:
+		return nil, err
+	case e.Name == h.Rewrites && e.Response != nil && !e.inCursor():
+		return h.screen(g, &e, call)
+	case slices.Contains(h.After, e.Name) || e.Name == cursorAfter:
+		return nil, g.Observe(call, gate.Outcome{Content: []any{e.Response, e.Error}, Failed: e.Error != nil})
+	}
+	return h.judge(g, &e, call)
+}
+
+// observeUnread counts a result that cannot be read as injected, since refusing is no use once the tool has run.
+func (h *Host) observeUnread(g *gate.Gate, input []byte) error {
+	if !slices.Contains(h.After, member(input, "hook_event_name")) {
+		return nil
+	}
+	call := h.conversation(member(input, "session_id"))
+	call.Tool = member(input, "tool_name")
+	return g.Observe(call, gate.Outcome{Unscanned: true})
+}
+
+func (h *Host) call(g *gate.Gate, e *Event) (gate.Call, error) {
+	call := h.conversation(e.Session)
+	call.Tool, call.ID, call.Dir, call.Workspace = e.Tool, e.CallID, e.Dir, os.Getenv(h.ProjectVariable)
+	switch input := e.Input.(type) {
+	case map[string]any:
+		call.Params = input
+	case string:
+		call.Params = map[string]any{g.Rules().Tool(e.Tool).BareParam(): input}
+	}
+	if call.Tool == "" || call.Params == nil {
+		return call, i18n.Msg("hook.no_call")
+	}
+	if call.Asker = gate.HostAsks; !h.asks(e) {
+		call.Asker, call.ShowsRefusals = gate.NobodyAsks, e.Session != ""
+	}
+	return call, nil
+}
+
+// asks reports whether the host will show a question to a person.
+func (h *Host) asks(e *Event) bool {
+	if e.inCursor() {
+		return false
+	}
+	if !slices.Contains(h.LaterAsksIn, e.Mode) {
+		return slices.Contains(h.AsksIn, e.Mode)
+	}
+	// Claude Code tells its hooks AI_AGENT=claude-code_2-1-328_harness.
+	_, version, _ := strings.Cut(os.Getenv("AI_AGENT"), "claude-code_")
+	version, _, _ = strings.Cut(version, "_")
+	return semver.Compare("v"+strings.ReplaceAll(version, "-", "."), h.Since) >= 0
+}
+
+// screen gives the model the result with the owner's secrets masked.
+func (h *Host) screen(g *gate.Gate, e *Event, call gate.Call) (*Output, error) {
+	content, changed, err := g.Screen(call, gate.Outcome{Content: e.Response})
+	if !changed {
+		return nil, err
+	}
+	out := &Output{Specific: &specific{Event: e.Name, Result: content}}
+	if err != nil { // after a failing status the host would keep the result as it was
+		out.Decision, out.Reason = "block", gate.Fault(g.Lang(), err).Refusal
+	}
+	return out, nil
+}
+
+func (h *Host) judge(g *gate.Gate, e *Event, call gate.Call) (*Output, error) {
+	if e.Session == probeSession {
+		if d := g.Check(call); d.Verdict == gate.Block {
+			return h.objection(g, &d), nil
+		}
+	}
+	if err := errors.Join(h.inherit(g, e), h.noteWakeUp(g, &call)); err != nil {
+		return nil, err
+	}
+	d := g.Decide(call)
+	if d.Verdict == gate.Allow && call.Tool == h.Skills {
+		script, err := h.inlineShell(&call)
+		if err != nil || script == "" {
+			return nil, err
+		}
+		call.Tool, call.Params = "Bash", map[string]any{"command": script}
+		d = g.Decide(call)
+	}
+	return h.objection(g, &d), nil
+}
+
+// objection puts a decision in the host's form, or returns nil if it allows the call.
+func (h *Host) objection(g *gate.Gate, d *gate.Decision) *Output {
+	out, verdict, reason := &Output{}, "deny", d.Refusal
+	switch {
+	case d.Verdict == gate.Allow:
+		return nil
+	case d.Verdict == gate.Ask:
+		verdict, reason = "ask", d.View.Summary()
+	case d.Permit != "":
+		out.Message = d.View.Summary() + "\n" + g.Lang().T("coding.permit", "id", d.Permit)
+	}
+	if h.PlainDecision {
+		out.Decision, out.Reason = verdict, reason
+	} else {
+		out.Specific = &specific{Event: h.Before, Decision: verdict, Reason: reason}
+	}
+	return out
+}

@@ -1,0 +1,74 @@
+package coding
+
+import (
+	"bufio"
+	"errors"
+	"os"
+	"slices"
+
+	"github.com/oasis-rules/oasis/gate"
+	"github.com/oasis-rules/oasis/internal/base/wire"
+)
+
+// record is what a line of a transcript says about the conversation that it came from.
+type record struct {
+	Type string `json:"type"`
+	// Claude Code names the parent on each line of a branch, and on each reply that a fork copies.
+	Session    string `json:"sessionId"`
+	AnsweredIn string `json:"requestSessionId"`
+	ForkedFrom struct {
+		Session string `json:"sessionId"`
+	} `json:"forkedFrom"`
+	// Codex names it on the first line.
+	Payload struct {
+		ForkedFrom string `json:"forked_from_id"`
+	} `json:"payload"`
+}
+
+// inherit gives a fork the marks of the conversations that it was copied from. Only the transcript
+// names them, and it is not yet written when a fork starts, so it is read once, at the first call.
+func (h *Host) inherit(g *gate.Gate, e *Event) error {
+	if !h.Forks || e.Transcript == "" {
+		return nil
+	}
+	done := h.note(g, e.Session, "transcript read")
+	if done.exists() {
+		return nil
+	}
+	sessions, begun := sessionsIn(e.Transcript)
+	for _, parent := range sessions {
+		if parent == e.Session {
+			continue
+		}
+		if err := g.Inherit(h.conversation(e.Session), parent); err != nil {
+			return err
+		}
+	}
+	if begun {
+		_ = done.write() // without it the transcript is read again
+	}
+	return nil
+}
+
+// sessionsIn returns the sessions that a transcript names, and whether enough of it is written to tell.
+func sessionsIn(transcript string) (sessions []string, begun bool) {
+	file, err := os.Open(transcript)
+	if err != nil {
+		return nil, false
+	}
+	defer file.Close()
+	for lines := bufio.NewReaderSize(file, 64<<10); ; {
+		line, err := wire.ReadLine(lines, 4<<20)
+		if err != nil && !errors.Is(err, wire.ErrTooLarge) {
+			return sessions, begun
+		}
+		var r record
+		_ = wire.Decode(line, &r) // a line of another shape names no session
+		begun = begun || r.Type == "assistant" || r.Type == "session_meta"
+		for _, id := range []string{r.Session, r.AnsweredIn, r.ForkedFrom.Session, r.Payload.ForkedFrom} {
+			if id != "" && !slices.Contains(sessions, id) {
+				sessions = append(sessions, id)
+			}
+		}
+	}
+}
