@@ -49,8 +49,10 @@ func (g openClawGuard) undelivered(t Target, f *file) error {
 	return refuseLink(f, g.instructions(t))
 }
 
-func (g openClawGuard) callsBinary() bool    { return g.records.Plugin != nil || g.records.Policy }
-func (g openClawGuard) guards(t Target) bool { return g.records.Plugin != nil && g.records.Plugin.Has(t.Agent) }
+func (g openClawGuard) callsBinary() bool { return g.records.Plugin != nil || g.records.Policy }
+func (g openClawGuard) guards(t Target) bool {
+	return g.records.Plugin != nil && g.records.Plugin.Has(t.Agent)
+}
 
 func (g openClawGuard) covered() []Target {
 	if g.records.Plugin == nil || !g.records.Plugin.All {

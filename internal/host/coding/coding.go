@@ -89,7 +89,7 @@ var Hosts = []Host{
 		Inserts: []Insert{
 			{"<subagent_notification", "</subagent_notification>", machine},
 			{"<hook_prompt", "</hook_prompt>", machine},
-			{"<stdin>", "</stdin>", machine},
+			{"\n<stdin>\n", "</stdin>", machine},
 		},
 		Forks:   true,
 		Matcher: "*", TimeUnit: time.Second, TrustsByPosition: true,

@@ -67,7 +67,7 @@ func (h *Host) takeInserts(g *gate.Gate, e *Event) (typed string, err error) {
 		}
 		own.WriteString(rest[:start] + "\n")
 		text, from := rest[start:end], h.conversation(e.Session)
-		from.Sender, from.Trust = strings.Trim(insert.Open, "<>-= "), gate.Public
+		from.Sender, from.Trust = strings.Trim(insert.Open, "<>-= \n"), gate.Public
 		switch insert.author {
 		case pasted:
 			own.WriteString("> " + strings.ReplaceAll(text, "\n", "\n> ") + "\n")
