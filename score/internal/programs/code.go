@@ -1,13 +1,11 @@
 package programs
 
 import (
-	"cmp"
 	"encoding/hex"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/oasis-rules/oasis/internal/base/address"
 	"github.com/oasis-rules/oasis/internal/base/effect"
 	"github.com/oasis-rules/oasis/rules"
 	"github.com/oasis-rules/oasis/score/internal/trace"
@@ -43,7 +41,7 @@ func (c *Invocation) start(out effect.Value) effect.Value {
 		results = append(results, c.code(effect.Join(code, "\n"), false, stdin))
 	}
 	if sql := c.values(rules.RoleSQL); len(sql) > 0 {
-		results = append(results, c.query(effect.Join(sql, "\n")))
+		results = append(results, c.query(effect.Join(sql, c.querySeparator())))
 	}
 	for _, u := range c.Uses {
 		switch u.Role {
@@ -86,21 +84,22 @@ func (c *Invocation) rereads() bool {
 }
 
 func (c *Invocation) script(script, stdin effect.Value) effect.Value {
-	at := c.inner()
 	if !c.rereads() {
 		return effect.Unknown(script.From...)
 	}
-	return Evaluate(c.Trace, at, script, func(text effect.Value) effect.Value {
-		return c.Shell.Script(at, text, c.values(rules.RoleArgs), stdin)
+	return Evaluate(c.Trace, c.inner(), script, func(text effect.Value) effect.Value {
+		return c.walkScript(text, c.values(rules.RoleArgs), stdin)
 	})
 }
 
 // code runs code in the call's language. whole is set for a program in a file.
 func (c *Invocation) code(code effect.Value, whole bool, stdin effect.Value) effect.Value {
-	if c.Language == "" || c.Language == ShellLanguage {
+	if c.inShell() {
 		return c.script(code, stdin)
 	}
-	return Evaluate(c.Trace, c.inner(), code, func(text effect.Value) effect.Value { return c.inline(text, whole, stdin) })
+	return Evaluate(c.Trace, c.inner(), code, func(text effect.Value) effect.Value {
+		return c.inline(text, whole, stdin)
+	})
 }
 
 func (c *Invocation) codeFile(name effect.Value) effect.Value {
@@ -113,100 +112,20 @@ func (c *Invocation) codeFile(name effect.Value) effect.Value {
 	// An interpreter given a listed program's entry point runs that program.
 	base, _, _ := strings.Cut(path.Base(name.Text), ".")
 	if syntax := lookup(c.Trace.Rules, base); syntax != nil && syntax.HasSubcommands && c.Language != ShellLanguage {
-		c.Shell.Exec(c.inner(), append([]effect.Value{effect.Literal(syntax.Name)}, c.values(rules.RoleArgs)...), c.Stdin)
+		words := append([]effect.Value{effect.Literal(syntax.Name)}, c.values(rules.RoleArgs)...)
+		c.Shell.Exec(c.inner(), words, c.Stdin)
+	}
+	if c.plainCommands() != "" && !c.Trace.Holds(c.Site, name.Text) {
+		c.Trace.Unreadable(c.Site, name.Text) // such a shell has its own ways to name a file
 	}
 	c.Uses = append([]Use{{Role: rules.RoleArgs, Value: name}}, c.Uses...)
 	return c.code(Content(c.Trace, c.Site, name, c.Stdin), !strings.HasPrefix(name.Text, "/dev/fd/"), c.Stdin)
 }
 
-// Content returns what is in a file that is about to be run.
-func Content(t *trace.Trace, at trace.Site, name, stdin effect.Value) effect.Value {
-	switch {
-	case isStdin(name.Text):
-		return stdin
-	case address.IsURL(name.Text):
-		return t.Connect(at, effect.Fetch, name)
-	}
-	return t.Read(at, name)
-}
-
-// Evaluate records that code is run and hands its text to walk. A file on
-// disk is loaded, so that writing a script first hides nothing.
-func Evaluate(t *trace.Trace, at trace.Site, code effect.Value, walk func(effect.Value) effect.Value) effect.Value {
-	if code.File == "" {
-		var tags []string
-		if !code.Known() && strings.TrimSpace(code.Text) != effect.Hole {
-			tags = []string{tagSpliced}
-		}
-		t.Add(at, effect.Eval, code.Text, code.From, tags...)
-		return walk(code)
-	}
-	outputs := []effect.Value{effect.Unknown(t.Add(at, effect.Eval, code.File, code.From))}
-	if from := t.UnpackedFrom(code.File); len(from) > 0 {
-		t.Add(at, effect.Eval, code.File, from, effect.Unpacked)
-	}
-	for _, name := range t.Matches(at, code.File) {
-		text, whole := t.Load(at, name)
-		if isBinary(text) {
-			continue
-		}
-		if !whole {
-			t.Add(at, effect.Opaque, name, nil)
-		}
-		if text != "" && t.Start(name) {
-			t.EarnFile(name, len(text))
-			outputs = append(outputs, walk(effect.Literal(text)))
-			t.Finish(name)
-		}
-	}
-	return effect.Join(outputs, "")
-}
-
-// isBinary makes the test that shells make: a NUL in the first line.
-func isBinary(text string) bool {
-	line, _, _ := strings.Cut(text[:min(len(text), 80)], "\n")
-	return strings.IndexByte(line, 0) >= 0 || strings.HasPrefix(text, "\x7fELF")
-}
-
-// runFile walks a file that is run by its path, in the language of its #! line.
-func (c *Invocation) runFile(name, content effect.Value) {
-	Evaluate(c.Trace, c.Site, content, func(text effect.Value) effect.Value {
-		language := ShellLanguage
-		if line, _, _ := strings.Cut(text.Text, "\n"); strings.HasPrefix(line, "#!") {
-			language = ""
-			for word := range strings.FieldsSeq(line[2:]) {
-				if syntax := lookup(c.Trace.Rules, path.Base(word)); syntax != nil {
-					language = cmp.Or(language, syntax.Language)
-				}
-			}
-		}
-		if language == ShellLanguage {
-			return c.Shell.Script(c.Site, text, append([]effect.Value{name}, c.args...), c.Stdin)
-		}
-		file := *c
-		file.Language = language
-		return file.inline(text, true, c.Stdin)
-	})
-}
-
-func (c *Invocation) query(sql effect.Value) effect.Value {
-	if sql.File != "" {
-		sql.Text, _ = c.Trace.Load(c.Site, sql.File)
-	}
-	// Database shells run the rest of a line after these.
-	for line := range strings.Lines(sql.Text) {
-		for _, escape := range [...]string{`\! `, ".shell ", ".system ", "system "} {
-			if command, ok := strings.CutPrefix(strings.TrimSpace(line), escape); ok {
-				c.script(sql.WithText(command), effect.Value{})
-			}
-		}
-	}
-	return effect.Unknown(c.Trace.Add(c.Site, effect.Eval, sql.Text, sql.From, effect.SQL))
-}
-
 // option reads KEY=VALUE, as given to ssh -o and git -c. Some keys hold a command.
 func (c *Invocation) option(v effect.Value) {
-	if i := strings.IndexAny(v.Text, "= "); i > 0 && c.Trace.Rules.VariableTags(strings.ToLower(v.Text[:i])).Has(tagHoldsCommand) {
+	i := strings.IndexAny(v.Text, "= ")
+	if i > 0 && c.Trace.Rules.VariableTags(strings.ToLower(v.Text[:i])).Has(tagHoldsCommand) {
 		c.script(v.WithText(strings.TrimPrefix(v.Text[i+1:], "!")), effect.Value{})
 	}
 }

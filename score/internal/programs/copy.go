@@ -33,11 +33,14 @@ func (c *Invocation) copyTo(dest, out effect.Value) {
 	if c.isRemote(dest.Text) {
 		t.Connect(c.Site, effect.Send, out.WithText(dest.Text))
 	}
-	if dest.Text == "-" || c.copied && !t.Spend(c.Site, trace.Recording(len(c.Uses))) {
+	if dest.Text == "-" {
+		return
+	}
+	if c.copied && !t.Spend(c.Site, trace.Recording(len(c.Uses))) {
 		return
 	}
 	c.copied = true
-	isFolder := c.Tags.Has(tagIntoFolder) || strings.HasSuffix(dest.Text, "/") || len(c.values(rules.RoleSource)) > 1 || t.IsFolder(c.Site, dest.Text)
+	isFolder := c.copiesIntoFolder(dest.Text)
 	for i := range c.Uses {
 		u := &c.Uses[i]
 		if u.Role != rules.RoleSource {
@@ -55,8 +58,8 @@ func (c *Invocation) copyTo(dest, out effect.Value) {
 			continue
 		}
 		target := dest
-		contents := strings.HasSuffix(name.Text, "/.") || strings.HasSuffix(name.Text, "/") && c.Tags.Has(tagRemotePaths)
-		if base := path.Base(name.Text[strings.LastIndexByte(name.Text, ':')+1:]); (isFolder || name.Glob) && !contents {
+		if intoFolder := isFolder || name.Glob; intoFolder && !c.copiesContents(name.Text) {
+			base := path.Base(name.Text[strings.LastIndexByte(name.Text, ':')+1:])
 			target = effect.Value{Text: dest.Text + "/" + strings.ReplaceAll(base, "*", effect.Hole)}
 		}
 		if c.Tags.Has(tagMirrors) {
@@ -72,4 +75,22 @@ func (c *Invocation) copyTo(dest, out effect.Value) {
 		}
 		t.Link(c.Site, target.Text, name.Text)
 	}
+}
+
+func (c *Invocation) copiesIntoFolder(dest string) bool {
+	if c.Tags.Has(tagOntoName) {
+		return false
+	}
+	if c.Tags.Has(tagIntoFolder) || strings.HasSuffix(dest, "/") {
+		return true
+	}
+	return len(c.values(rules.RoleSource)) > 1 || c.Trace.IsFolder(c.Site, dest)
+}
+
+// copiesContents reports whether a source stands for what a folder holds, as dir/. does, and dir/ for rsync.
+func (c *Invocation) copiesContents(source string) bool {
+	if c.Tags.Has(tagRemotePaths) && strings.HasSuffix(source, "/") {
+		return true
+	}
+	return strings.HasSuffix(source, "/.")
 }

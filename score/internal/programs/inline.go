@@ -30,7 +30,9 @@ func (c *Invocation) inline(code effect.Value, whole bool, stdin effect.Value) e
 			t.Add(c.Site, effect.Opaque, c.Site.Span, code.From)
 		}
 	}
-	if t.Rules.Languages.Has(c.Language) && t.Spend(c.Site, trace.Scanning(len(code.Text))) {
+	if !t.Rules.Languages.Has(c.Language) {
+		t.Unreadable(c.Site, c.Site.Span)
+	} else if t.Spend(c.Site, trace.Scanning(len(code.Text))) {
 		host := *c
 		host.Stdin, host.Site = stdin, c.inner()
 		s := snippet{Invocation: &host, whole: whole || c.Tags.Has(tagWholeProgram)}
@@ -60,10 +62,10 @@ func (s *snippet) call(found inline.Application) effect.Value {
 		Line: effect.Value{Text: found.Name, From: all.From},
 	}
 	c.Site.Span = found.Source
-	if strings.Contains(found.Source, "recursive") {
+	if found.Tags.Has(effect.Recursive) {
 		c.Tags = c.Tags.With(effect.Recursive)
 	}
-	if len(args) == 0 && len(found.Options) == 1 || role == rules.RoleOpen {
+	if loneOption := len(args) == 0 && len(found.Options) == 1; loneOption || role == rules.RoleOpen {
 		args = slices.Concat(args, found.Options)
 	}
 	if len(args) == 0 {
@@ -88,17 +90,19 @@ func (s *snippet) call(found inline.Application) effect.Value {
 		}
 	case role == rules.RoleJoin:
 		return joinPath(args)
-	case role == rules.RoleCode || role == rules.RoleScript && vague:
+	case role == rules.RoleCode, role == rules.RoleScript && vague:
 		if !s.Trace.Enter(c.Site) {
 			return effect.Unknown()
 		}
 		defer s.Trace.Leave()
 		c.Language = s.Language
 		return c.code(arg, s.whole, effect.Value{})
-	case vague && role != rules.RoleRead && role != rules.RoleOpen && role != rules.RoleFetch,
-		s.whole && (role == rules.RoleSQL || role == rules.RoleGetenv && arg.Text != "*" && arg.Text != "HOME"):
+	case s.whole && !countsInProgram(role, arg.Text):
 		return effect.Unknown(all.From...)
 	case role == rules.RoleScript:
+		if found.Fed {
+			c.Stdin = effect.Unknown(s.Stdin.From...)
+		}
 		s.command(&c, args)
 	case role == rules.RoleOpen:
 		s.open(&c, args)
@@ -127,6 +131,19 @@ func (s *snippet) call(found inline.Application) effect.Value {
 	return out
 }
 
+// countsInProgram reports whether a call in a whole program is spelled out enough to be scored.
+func countsInProgram(role rules.Role, arg string) bool {
+	switch role {
+	case rules.RoleRead, rules.RoleOpen, rules.RoleFetch:
+		return true
+	case rules.RoleSQL:
+		return false
+	case rules.RoleGetenv:
+		return arg == "*" || arg == "HOME"
+	}
+	return !strings.HasPrefix(arg, effect.Hole)
+}
+
 func (s *snippet) path(v effect.Value) effect.Value {
 	v.Text, v.Glob = s.Trace.ExpandHome(v.Text), strings.Contains(v.Text, "*")
 	return v
@@ -143,7 +160,7 @@ func joinPath(parts []effect.Value) effect.Value {
 
 // command reads one string as a script and several as a command's words.
 func (s *snippet) command(c *Invocation, args []effect.Value) {
-	if len(args) > 1 && args[1].Text == args[0].Text || len(args) > 1 && strings.HasSuffix(args[0].Text, "/"+args[1].Text) {
+	if len(args) > 1 && strings.HasSuffix("/"+args[0].Text, "/"+args[1].Text) {
 		args = args[1:] // execl names the program twice
 	}
 	if len(args) == 1 || strings.Contains(args[0].Text, " ") {
@@ -160,8 +177,8 @@ func (s *snippet) command(c *Invocation, args []effect.Value) {
 func (s *snippet) open(c *Invocation, args []effect.Value) {
 	if s.Trace.Rules.Languages.Get(s.Language).BareCalls && len(args) > 1 && args[0].Text == effect.Hole {
 		text := effect.Join(args[1:], "")
-		if command := strings.Trim(text.Text, "|- "); strings.HasPrefix(strings.TrimPrefix(text.Text, "-"), "|") || strings.HasSuffix(text.Text, "|") {
-			c.use(rules.RoleScript, text.WithText(command))
+		if strings.HasPrefix(strings.TrimPrefix(text.Text, "-"), "|") || strings.HasSuffix(text.Text, "|") {
+			c.use(rules.RoleScript, text.WithText(strings.Trim(text.Text, "|- ")))
 			return
 		}
 		name := strings.TrimLeft(text.Text, "<>+ ")
@@ -193,9 +210,8 @@ func (s *snippet) connect(c *Invocation, role rules.Role, found inline.Applicati
 	if s.whole && address.Text == effect.Hole {
 		return
 	}
-	if slices.ContainsFunc([]string{"data=", "data =", "json=", "files=", "body:", "body=", "POST", "PUT"}, func(sign string) bool {
-		return strings.Contains(found.Source, sign)
-	}) {
+	hasBody := c.Tags.Has(tagBodyFollows) && len(found.Args) > 1
+	if hasBody || found.Tags.Has(tagSends) {
 		c.Tags = c.Tags.With(tagSends)
 	}
 }

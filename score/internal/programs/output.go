@@ -193,7 +193,11 @@ func which(c *Invocation) effect.Value {
 // compress is for gzip and its like, which write beside the file they read.
 func compress(c *Invocation) effect.Value {
 	c.parse()
-	if !c.Tags.Has(tagToStdout) {
+	toStdout := c.Tags.Has(tagToStdout) || !c.has(rules.RoleRead)
+	if toStdout && c.Tags.Has(tagUnpacks) {
+		return concatenate(c) // whoever reads the file unpacks it
+	}
+	if !toStdout {
 		for _, file := range slices.Clone(c.values(rules.RoleRead)) {
 			if c.Tags.Has(tagUnpacks) && !file.Glob && file.Known() {
 				c.use(rules.RoleWrite, file.WithText(strings.TrimSuffix(file.Text, path.Ext(file.Text))))

@@ -17,6 +17,7 @@ import (
 type Shell interface {
 	Exec(at trace.Site, args []effect.Value, stdin effect.Value) effect.Value
 	Script(at trace.Site, script effect.Value, args []effect.Value, stdin effect.Value) effect.Value
+	With(at trace.Site, variables []effect.Value, body func())
 	Getenv(name string) (effect.Value, bool)
 	Setenv(at trace.Site, name string, value effect.Value)
 }

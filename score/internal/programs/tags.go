@@ -2,6 +2,9 @@ package programs
 
 // The tags that this package reads or sets. The rule files declare what each means.
 const (
+	tagQueryWords    = "query-words"
+	tagBodyFollows   = "body-follows"
+	tagOntoName      = "onto-name"
 	tagWordFlags     = "word-flags"
 	tagDeletesRemote = "deletes-remote"
 	tagCreates       = "creates"

@@ -11,6 +11,9 @@ import (
 	"github.com/oasis-rules/oasis/score/internal/trace"
 )
 
+// maxNumbers is how many rounds of a loop over numbers are walked if they change files.
+const maxNumbers = 64
+
 func (s *Shell) forLoop(loop *syntax.ForClause) effect.Value {
 	words, ok := loop.Loop.(*syntax.WordIter)
 	if !ok {
@@ -28,11 +31,14 @@ func (s *Shell) forLoop(loop *syntax.ForClause) effect.Value {
 		items = []effect.Value{effect.Unknown()}
 	}
 	var outputs []effect.Value
-	numbers := 0
+	numbers, changesFiles, first := 0, false, len(s.t.Effects)
 	for i, item := range items {
 		if strings.Trim(item.Text, "0123456789") == "" {
-			if numbers++; numbers > 2 {
+			if numbers++; numbers > 2 && !changesFiles {
 				continue // one more number changes nothing
+			}
+			if numbers > maxNumbers {
+				continue
 			}
 		}
 		if i > 0 && !s.t.Spend(s.site, trace.Walking(len(s.site.Span))) {
@@ -40,6 +46,9 @@ func (s *Shell) forLoop(loop *syntax.ForClause) effect.Value {
 		}
 		s.set(words.Name.Value, item)
 		outputs = append(outputs, s.repeat(loop.Do, false))
+		if i == 0 {
+			changesFiles = effect.Any(s.t.Effects[first:], (*effect.Effect).Changes)
+		}
 	}
 	return s.joined(outputs)
 }
@@ -88,8 +97,9 @@ func restrained(body []*syntax.Stmt) bool {
 			}
 		}
 		name := commandName(pending[0])
-		pauses := name == "sleep" || name == "read" || name == "wait" && !slices.Contains(body, pending[0])
-		if !pending[0].Background && (pauses || name == "break" || name == "exit" || name == "return") {
+		waits := name == "wait" && !slices.Contains(body, pending[0])
+		pausesOrEnds := waits || slices.Contains([]string{"sleep", "read", "break", "exit", "return"}, name)
+		if pausesOrEnds && !pending[0].Background {
 			return true
 		}
 	}
@@ -118,7 +128,8 @@ func constant(cond []*syntax.Stmt) (value, known bool) {
 		known = value
 	case *syntax.CallExpr:
 		name := commandName(last)
-		value = name == "true" || name == ":" || name == "[" && len(c.Args) == 3 && c.Args[1].Lit() != ""
+		testsWord := name == "[" && len(c.Args) == 3 && c.Args[1].Lit() != ""
+		value = testsWord || name == "true" || name == ":"
 		known = value || name == "false"
 	}
 	return value != last.Negated, known

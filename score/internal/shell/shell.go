@@ -102,6 +102,17 @@ func (s *Shell) Exec(at trace.Site, args []effect.Value, stdin effect.Value) (ou
 	return out
 }
 
+// With runs body in a child process that has more variables, each given as NAME=VALUE.
+func (s *Shell) With(at trace.Site, variables []effect.Value, body func()) {
+	s.child(at, s.stdin, func() {
+		for _, variable := range variables {
+			name, value, _ := strings.Cut(variable.Text, "=")
+			s.Setenv(at, name, variable.WithText(value))
+		}
+		body()
+	})
+}
+
 // child runs body in a process of its own, which changes nothing in this one.
 func (s *Shell) child(at trace.Site, stdin effect.Value, body func()) {
 	site, oldStdin, stdout := s.site, s.stdin, s.stdout
@@ -128,7 +139,9 @@ func (s *Shell) eval(script effect.Value, first bool) effect.Value {
 	}
 	defer func(old source) { s.source = old }(s.source)
 	var outputs []effect.Value
-	for text := strings.TrimPrefix(script.Text, "\uFEFF"); text != ""; {
+	// A shell takes any bytes, but the parser only UTF-8.
+	text := strings.ToValidUTF8(strings.TrimPrefix(script.Text, "\uFEFF"), "\uFFFD")
+	for text != "" {
 		stmts, err := parse(text)
 		if name, ok := unclosedHeredoc(err); ok && s.t.Spend(s.site, trace.Scanning(len(text))) {
 			text += "\n" + name + "\n"

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"errors"
 	"io"
 	"io/fs"
 	"path"
@@ -85,6 +86,24 @@ func (d *Disk) open(name string, limit int64) (io.ReadCloser, bool) {
 		io.Reader
 		io.Closer
 	}{text, file}, true
+}
+
+// Metered counts what is read from r, such as a file's content once unpacked, as read from the disk.
+func (d *Disk) Metered(r io.Reader) io.Reader { return metered{r, d} }
+
+type metered struct {
+	from io.Reader
+	disk *Disk
+}
+
+var errTooMuch = errors.New("read too much from the disk")
+
+func (m metered) Read(p []byte) (int, error) {
+	n, err := m.from.Read(p)
+	if m.disk.bytes += int64(n); m.disk.bytes > maxBytes {
+		return n, errTooMuch
+	}
+	return n, err
 }
 
 // listedAll reports whether every folder so far was listed in full.

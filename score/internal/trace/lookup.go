@@ -97,7 +97,7 @@ func (t *Trace) Load(at Site, name string) (text string, whole bool) {
 		return "", false
 	}
 	data, err := io.ReadAll(file)
-	return string(data), err == nil && size <= MaxCommand
+	return strings.ToValidUTF8(string(data), "\uFFFD"), err == nil && size <= MaxCommand
 }
 
 // Stream hands a file of any size to read, and reports whether all of it was read.

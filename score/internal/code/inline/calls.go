@@ -1,6 +1,7 @@
 package inline
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/oasis-rules/oasis/internal/base/effect"
@@ -12,21 +13,24 @@ import (
 const tagOnReceiver = "on-receiver"
 
 // invoke returns the chain and value after a call.
-func (s *scanner) invoke(chain string, receiver, args, options []effect.Value, start int) (string, []effect.Value) {
+func (s *scanner) invoke(found Application, receiver []effect.Value, start int) (string, []effect.Value) {
+	chain, args, options := found.Name, found.Args, found.Options
 	method := chain[strings.LastIndexByte(chain, '.')+1:]
 	if action, listed := s.lookup(chain); listed {
 		// Path("a").unlink() acts on what it is called on.
 		if action.Tags.Has(tagOnReceiver) {
-			args = append(s.flatList(receiver), args...)
+			found.Args = append(s.flatList(receiver), args...)
 		}
-		return "", s.call(chain, action, args, options, start)
+		found.Action = action
+		return "", s.call(found, start)
 	}
 	if assumed, ok := s.t.Assumed(chain); ok {
 		return "", []effect.Value{assumed}
 	}
 	switch method {
 	case "require", "__import__", "import_module", "import":
-		s.module = token{text: strings.ReplaceAll(strings.TrimPrefix(s.flat(args).Text, "node:"), "/", "."), end: s.last}
+		module := strings.TrimPrefix(s.flat(args).Text, "node:")
+		s.module = token{text: strings.ReplaceAll(module, "/", "."), end: s.last}
 		return s.module.text, nil
 	case "format":
 		return "", []effect.Value{s.format(s.flat(receiver), "{}", append(args, options...))}
@@ -52,6 +56,9 @@ func (s *scanner) flatList(values []effect.Value) []effect.Value {
 // environment reads ENV["X"], $ENV{X} and process.env.X, or the whole table
 // where it is an argument by itself, is looped over or is all of the code.
 func (s *scanner) environment(chain string, action rules.Action, start int) []effect.Value {
+	get := func(key effect.Value) []effect.Value {
+		return s.call(Application{Name: chain, Action: action, Args: []effect.Value{key}}, start)
+	}
 	key, before := effect.Literal("*"), strings.TrimRight(s.code[:start], " ")
 	switch {
 	case s.is("[{."):
@@ -64,35 +71,39 @@ func (s *scanner) environment(chain string, action rules.Action, start int) []ef
 		if s.is("=") && s.peek().text != "=" {
 			return s.unknown()
 		}
-	case strings.HasSuffix(strings.TrimRight(before, "= "), "}") && strings.HasSuffix(before, "="): // const {A, B} = process.env
+	case strings.HasSuffix(strings.TrimRight(before, "= "), "}") && strings.HasSuffix(before, "="):
+		// const {A, B} = process.env
 		pattern := before[max(0, len(before)-256):]
 		pattern = pattern[strings.LastIndexByte(pattern, '{')+1:]
 		var values []effect.Value
-		for name := range strings.FieldsFuncSeq(pattern, func(r rune) bool { return strings.ContainsRune(",:=} \t\n", r) }) {
-			values = append(values, s.call(chain, action, []effect.Value{effect.Literal(name)}, nil, start)...)
+		separates := func(r rune) bool { return strings.ContainsRune(",:=} \t\n", r) }
+		for name := range strings.FieldsFuncSeq(pattern, separates) {
+			values = append(values, get(effect.Literal(name))...)
 		}
 		return s.unknown(values)
 	case s.is(")") && loopsOver(before), before == "" && s.token.kind == end:
-	case strings.HasSuffix(before, "= dict(") || strings.HasSuffix(before, "=dict(") || strings.HasSuffix(before, "copy("): // a copy for a child process
-		return s.unknown()
+	case strings.HasSuffix(before, "= dict("), strings.HasSuffix(before, "=dict("), strings.HasSuffix(before, "copy("):
+		return s.unknown() // a copy for a child process
 	case !s.is("),") || !strings.HasSuffix(before, "("):
 		return s.unknown()
 	}
-	return s.call(chain, action, []effect.Value{key}, nil, start)
+	return get(key)
 }
 
 // loopsOver reports whether code ends as "for (name in" does.
 func loopsOver(code string) bool {
 	words := strings.Fields(strings.NewReplacer("(", " ", "{", " ", ";", " ").Replace(code[max(0, len(code)-64):]))
 	n := len(words)
-	return n >= 3 && words[n-1] == "in" && (words[n-3] == "for" || n > 3 && words[n-4] == "for")
+	return n >= 3 && words[n-1] == "in" && slices.Contains(words[max(0, n-4):n-2], "for")
 }
 
-func (s *scanner) call(chain string, action rules.Action, args, options []effect.Value, start int) []effect.Value {
-	if !s.t.Spend(s.site, trace.Making(len(args))+trace.Copying(s.last-start)) {
-		return s.unknown(args)
+// call performs a listed call whose source begins at start.
+func (s *scanner) call(found Application, start int) []effect.Value {
+	if !s.t.Spend(s.site, trace.Making(len(found.Args))+trace.Copying(s.last-start)) {
+		return s.unknown(found.Args)
 	}
-	return []effect.Value{s.perform(Application{chain, action, args, options, s.code[start:max(start, s.last)]})}
+	found.Source = s.code[start:max(start, s.last)]
+	return []effect.Value{s.perform(found)}
 }
 
 // lookup finds a chain in the table: "a.b" matches its last parts, ".b" any

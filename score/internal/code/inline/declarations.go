@@ -1,5 +1,9 @@
 package inline
 
+import (
+	"slices"
+)
+
 // declaration reads Python's import and for statements, and skips declaring keywords.
 func (s *scanner) declaration() bool {
 	switch s.token.text {
@@ -46,7 +50,7 @@ func (s *scanner) declaration() bool {
 func (s *scanner) loop() {
 	s.advance()
 	first := s.token.text
-	for s.is(",") || s.token.kind == name && (s.peek().text == "in" || s.peek().text == ",") {
+	for s.is(",") || s.atLoopVariable() {
 		s.advance()
 	}
 	if s.token.kind == name && s.token.text == "in" {
@@ -56,6 +60,11 @@ func (s *scanner) loop() {
 			s.names[first] = s.unknown(value)
 		}
 	}
+}
+
+func (s *scanner) atLoopVariable() bool {
+	next := s.peek().text
+	return s.token.kind == name && slices.Contains([]string{"in", ","}, next)
 }
 
 func (s *scanner) dotted() string {

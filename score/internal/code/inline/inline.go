@@ -21,29 +21,37 @@ type Application struct {
 	Action  rules.Action
 	Args    []effect.Value // positional, with lists flattened
 	Options []effect.Value // keyword arguments and the values of objects
+	Tags    effect.Tags    // what the language's table says of the options
+	Fed     bool           // the code writes to the command's input
 	Source  string
 }
 
 type scanner struct {
 	lexer
-	t       *trace.Trace
-	site    trace.Site
-	origin  []int // of the holes in the code
-	calls   map[string]rules.Action
-	perform func(Application) effect.Value
-	token   token
-	last    int // where the previous token ended
-	names   map[string][]effect.Value
-	aliases map[string]string
-	options []effect.Value // of the call being read
-	module  token          // the last require("…"), and where it ended
+	t          *trace.Trace
+	site       trace.Site
+	origin     []int // of the holes in the code
+	calls      map[string]rules.Action
+	perform    func(Application) effect.Value
+	token      token
+	last       int // where the previous token ended
+	names      map[string][]effect.Value
+	aliases    map[string]string
+	options    []effect.Value          // of the call being read
+	optionTags effect.Tags             // likewise
+	meanings   map[string]rules.Action // of options
+	objects    map[string]effect.Tags  // the options that each name holds
+	printing   bool                    // within an awk print statement
+	module     token                   // the last require("…"), and where it ended
 }
 
 // Scan hands each listed call to perform, which returns the call's result.
 func Scan(t *trace.Trace, at trace.Site, language string, code effect.Value, perform func(Application) effect.Value) {
 	s := scanner{
-		lexer: lexer{language: t.Rules.Languages.Get(language), code: code.Text}, t: t, site: at, origin: code.From,
-		calls: t.Rules.Calls(language), perform: perform, names: map[string][]effect.Value{}, aliases: map[string]string{},
+		lexer: lexer{language: t.Rules.Languages.Get(language), code: code.Text},
+		t:     t, site: at, origin: code.From, perform: perform,
+		calls: t.Rules.Calls(language), meanings: t.Rules.Options(language),
+		names: map[string][]effect.Value{}, aliases: map[string]string{}, objects: map[string]effect.Tags{},
 	}
 	for s.advance(); s.token.kind != end && !t.Refused(); {
 		s.options = nil
@@ -74,30 +82,19 @@ func (s *scanner) items(stops string) []effect.Value {
 	var values []effect.Value
 	for s.token.kind != end && !s.is(")]}") && !s.is(stops) {
 		if s.is(",;\n:") {
+			s.printing = s.printing && s.is(",:")
 			s.advance()
 			continue
 		}
 		if s.token.kind == name && s.declaration() {
 			continue
 		}
-		after := s.peek()
-		if s.token.kind != name && s.token.kind != text || after.kind != mark || after.text != "=" && after.text != ":" || strings.HasPrefix(s.code[after.end:], after.text) {
-			values = append(values, s.expression()...)
+		if s.atKey() {
+			s.keyed()
 			continue
 		}
-		key := s.token
-		s.advance()
-		if s.advance(); s.is(">") {
-			s.advance()
-		}
-		value := s.expression()
-		s.options = append(s.options, value...)
-		if key.kind == name && after.text == "=" {
-			s.names[key.text] = value
-			if s.module.end == s.last {
-				s.aliases[key.text] = s.module.text
-			}
-		}
+		s.noteLoneValue()
+		values = append(values, s.expression()...)
 	}
 	return values
 }
@@ -119,6 +116,8 @@ func (s *scanner) expression() []effect.Value {
 		case s.is("%") && len(terms) > 0:
 			s.advance()
 			terms = [][]effect.Value{{s.format(s.flat(terms...), "%s", s.term())}}
+		case s.is("<>|") && s.lists("|"):
+			terms = s.redirect(terms)
 		case s.token.kind == mark && !s.is("([{"):
 			s.advance()
 		default:
@@ -168,17 +167,18 @@ func (s *scanner) format(pattern effect.Value, slot string, args []effect.Value)
 	return s.flat(append(parts, pattern.WithText(rest)))
 }
 
-// group reads a bracketed list and returns its positional and its named values.
-func (s *scanner) group() (args, options []effect.Value) {
-	outer := s.options
-	s.options = nil
+// group reads a bracketed list and returns its positional values, its named ones and their tags.
+func (s *scanner) group() (args, options []effect.Value, tags effect.Tags) {
+	outer, outerTags, printing := s.options, s.optionTags, s.printing
+	s.options, s.optionTags, s.printing = nil, nil, false
 	s.advance()
-	args, options = s.items(""), s.options
-	s.options = outer
+	args = s.items("")
+	options, tags = s.options, s.optionTags
+	s.options, s.optionTags, s.printing = outer, outerTags, printing
 	if s.token.kind != end {
 		s.advance()
 	}
-	return args, options
+	return args, options, tags
 }
 
 // term reads a string, a bracketed group or a name, and the calls chained to it.
@@ -189,19 +189,25 @@ func (s *scanner) term() []effect.Value {
 	case t.kind == text || t.kind == backtick:
 		value = []effect.Value{s.interpolate(t)}
 		if s.advance(); t.kind == backtick {
-			value = s.call("`", rules.Action{Role: rules.RoleScript}, value, nil, start)
+			value = s.call(Application{Name: "`", Action: rules.Action{Role: rules.RoleScript}, Args: value}, start)
 		}
 	case s.is("{"):
-		args, options := s.group()
+		isObject := s.follows("(,=")
+		args, options, tags := s.group()
+		if isObject {
+			s.optionTags = s.optionTags.With(tags...)
+		}
 		s.options = append(s.options, s.flat(args, options))
 		if len(options) > 0 && len(options) < 8 {
 			s.options = append(s.options, options...)
 		}
 	case s.is("(["):
-		args, options := s.group()
+		args, options, _ := s.group()
 		value = slices.Concat(args, options)
 	case t.kind == name:
 		chain, value = t.text, s.names[t.text]
+		s.optionTags = s.optionTags.With(s.objects[t.text]...)
+		s.printing = s.printing || chain == "print" || chain == "printf"
 		if full, ok := s.aliases[chain]; ok {
 			chain = full
 		}
@@ -224,31 +230,32 @@ func (s *scanner) chained(chain string, value []effect.Value, start int) []effec
 	for {
 		action, listed := s.lookup(chain)
 		switch next := s.peek(); {
-		case s.is(".") && next.kind == name && next.start == s.token.end && next.text[0] != '$' && (action.Role != rules.RoleGetenv || s.lists(chain+"."+next.text)):
+		case s.atMember(chain, action, next):
 			s.advance()
 			chain = chain[max(0, len(chain)-128):] + "." + s.token.text
 			s.advance()
-		case s.is(":") && next.text == ":" || s.is("-") && next.text == ">":
+		case s.is(":") && next.text == ":", s.is("-") && next.text == ">":
 			s.advance()
 			s.token.text = "."
 		case s.is("("):
-			args, options := s.group()
-			chain, value = s.invoke(chain, value, args, options, start)
+			args, options, tags := s.group()
+			chain, value = s.invoke(Application{Name: chain, Args: args, Options: options, Tags: tags}, value, start)
 		case listed && action.Role == rules.RoleGetenv:
 			return s.environment(chain, action, start)
-		case listed && s.language.BareCalls && (s.token.kind == text || s.token.kind == name || s.is("[")):
+		case listed && s.atBareArgument():
 			outer := s.options
-			s.options = nil
+			s.options, s.optionTags = nil, nil
 			args := s.items(";\n")
-			args, s.options = s.call(chain, action, args, s.options, start), outer
-			return args
+			found := Application{Name: chain, Action: action, Args: args, Options: s.options, Tags: s.optionTags}
+			s.options, s.optionTags = outer, nil
+			return s.call(found, start)
 		case s.is("[") && s.token.start == s.last:
-			args, options := s.group()
+			args, options, _ := s.group()
 			chain, value = "", s.unknown(value, args, options)
 		case chain == "":
 			return value
-		case listed && action.Role == "" || listed && s.language.BareCalls && strings.Contains(chain, "."):
-			return s.call(chain, action, value, nil, start)
+		case listed && action.Role == "", listed && s.language.BareCalls && strings.Contains(chain, "."):
+			return s.call(Application{Name: chain, Action: action, Args: value}, start)
 		default:
 			if assumed, ok := s.t.Assumed(chain); ok {
 				return []effect.Value{assumed}
@@ -259,6 +266,20 @@ func (s *scanner) chained(chain string, value []effect.Value, start int) []effec
 			return value
 		}
 	}
+}
+
+// atMember reports whether a dot continues a chain. After the environment's table it starts a variable's name instead.
+func (s *scanner) atMember(chain string, action rules.Action, next token) bool {
+	joined := s.is(".") && next.kind == name && next.start == s.token.end
+	if !joined || next.text[0] == '$' {
+		return false
+	}
+	return action.Role != rules.RoleGetenv || s.lists(chain+"."+next.text)
+}
+
+func (s *scanner) atBareArgument() bool {
+	startsValue := s.token.kind == text || s.token.kind == name || s.is("[")
+	return startsValue && s.language.BareCalls
 }
 
 // interpolate fills in a string's {name}, #{name} and ${name}.
@@ -281,7 +302,8 @@ func (s *scanner) interpolate(t token) effect.Value {
 		inner := *s
 		inner.lexer = lexer{language: s.language, code: inside}
 		inner.advance()
-		parts, rest = append(parts, effect.Literal(strings.TrimRight(before, "#$")), s.flat(s.flatList(inner.items("")))), after
+		parts = append(parts, effect.Literal(strings.TrimRight(before, "#$")), s.flat(s.flatList(inner.items(""))))
+		rest = after
 		s.t.Leave()
 	}
 }

@@ -32,7 +32,8 @@ type lexer struct {
 }
 
 func isNameByte(b byte) bool {
-	return b == '_' || b == '$' || b >= '0' && b <= '9' || b|0x20 >= 'a' && b|0x20 <= 'z'
+	digit, letter := b >= '0' && b <= '9', b|0x20 >= 'a' && b|0x20 <= 'z'
+	return digit || letter || b == '_' || b == '$'
 }
 
 func (l *lexer) next() token {
@@ -47,14 +48,17 @@ func (l *lexer) next() token {
 		}
 		l.at += n
 		t.kind, t.text = name, rest[:n]
-		if prefix := strings.ToLower(t.text); n <= 2 && n < len(rest) && strings.Trim(prefix, "rbfu") == "" && (rest[n] == '"' || rest[n] == '\'') {
-			t.kind, t.text, t.template = text, l.quoted(strings.Contains(prefix, "r")), strings.Contains(prefix, "f")
-		} else if l.language.Backticks && (t.text == "qx" || t.text == "x" && l.previous.text == "%") && n+1 < len(rest) {
+		if isStringPrefix(t.text, rest[n:]) {
+			prefix := strings.ToLower(t.text)
+			t.kind, t.template = text, strings.Contains(prefix, "f")
+			t.text = l.quoted(strings.Contains(prefix, "r"))
+		} else if l.opensCommand(t.text) && n+1 < len(rest) {
 			t.kind, t.text = backtick, l.bracketed()
 		}
 	case rest[0] == '"' || rest[0] == '\'' || rest[0] == '`':
 		t.kind, t.text = text, l.quoted(false)
-		t.template = rest[0] == '`' || rest[0] == '"' && l.language.BareCalls
+		interpolates := rest[0] == '"' && l.language.BareCalls
+		t.template = interpolates || rest[0] == '`'
 		if rest[0] == '`' && l.language.Backticks {
 			t.kind = backtick
 		}
@@ -66,6 +70,26 @@ func (l *lexer) next() token {
 	return t
 }
 
+// isStringPrefix finds the letters of r"…" and f'…'.
+func isStringPrefix(word, rest string) bool {
+	quoted := strings.HasPrefix(rest, `"`) || strings.HasPrefix(rest, "'")
+	return quoted && len(word) <= 2 && strings.Trim(word, "rbfuRBFU") == ""
+}
+
+// opensCommand finds qx(…) and %x(…).
+func (l *lexer) opensCommand(word string) bool {
+	if word == "x" {
+		return l.language.Backticks && l.previous.text == "%"
+	}
+	return l.language.Backticks && word == "qx"
+}
+
+// atComment needs a space before the opener, which mid-line may be inside a regular expression.
+func (l *lexer) atComment() bool {
+	spaced := l.at == 0 || l.code[l.at-1] <= ' '
+	return spaced && l.language.Comment != "" && strings.HasPrefix(l.code[l.at:], l.language.Comment)
+}
+
 func (l *lexer) skipSpace() {
 	for l.at < len(l.code) {
 		rest := l.code[l.at:]
@@ -74,8 +98,7 @@ func (l *lexer) skipSpace() {
 			l.at++
 		case strings.HasPrefix(rest, "\\\n"):
 			l.at += 2
-		// Mid-line, # and // may be inside a regular expression, so a space must come first.
-		case strings.HasPrefix(rest, l.language.Comment) && l.language.Comment != "" && (l.at == 0 || l.code[l.at-1] <= ' '):
+		case l.atComment():
 			line, _, _ := strings.Cut(rest, "\n")
 			l.at += len(line)
 		default:
