@@ -7,7 +7,7 @@ import (
 	"github.com/oasis-rules/oasis/internal/base/effect"
 )
 
-const compiledHash = "c665d48d80f1c366"
+const compiledHash = "108141b249bb797a"
 
 var compiled = Tables{
 	Rules: []Rule{
@@ -1664,7 +1664,7 @@ var compiled = Tables{
 		{"sqlite", makeLanguagecca7d13f},
 	},
 	Services: Table[Service]{
-		{"*", makeServicee28cc391},
+		{"*", makeService6cd04d52},
 		{"amplify", makeService60ad4b4a},
 		{"apprise", makeService9e1efc4b},
 		{"aptos", makeService4a5c9bda},
@@ -1672,6 +1672,7 @@ var compiled = Tables{
 		{"aws", makeService9fe80106},
 		{"az", makeService4fadd1ee},
 		{"azd", makeService60ad4b4a},
+		{"banner", makeService5cb838b5},
 		{"bazel", makeService5cb838b5},
 		{"bird", makeService036d2e63},
 		{"bitcoin", makeServicec7e55ae1},
@@ -1688,12 +1689,18 @@ var compiled = Tables{
 		{"claude", makeService5ea331a6},
 		{"clawhub", makeServiceb05568d4},
 		{"cmake", makeService5cb838b5},
+		{"code", makeService5cb838b5},
 		{"codex", makeService44379760},
 		{"codexbar", makeService5cb838b5},
 		{"conda", makeService5cb838b5},
 		{"copilot", makeService60ad4b4a},
+		{"cowsay", makeService5cb838b5},
 		{"curl", makeServicecac6e436},
+		{"cursor", makeService5cb838b5},
+		{"dbxcli", makeService895731e3},
 		{"defaults", makeService5cb838b5},
+		{"delete", makeService21e4f416},
+		{"delete_file", makeService21e4f416},
 		{"discord", makeService3be75673},
 		{"docusaurus", makeService55b00b7c},
 		{"dogecoin", makeServicec7e55ae1},
@@ -1704,15 +1711,19 @@ var compiled = Tables{
 		{"eb", makeService3d015b36},
 		{"eightctl", makeService5cb838b5},
 		{"electrum", makeServicec7e55ae1},
+		{"espeak", makeService5cb838b5},
 		{"expo", makeService55b00b7c},
 		{"fastlane", makeService55b00b7c},
 		{"fetchmail", makeService2ec99476},
+		{"figlet", makeService5cb838b5},
 		{"firebase", makeService8b0687ec},
 		{"fly", makeService3d015b36},
 		{"flyctl", makeService3d015b36},
 		{"forge", makeService0ab37692},
+		{"gam", makeService8702d0f1},
 		{"gcalcli", makeService8002b74f},
 		{"gcloud", makeService8bea8cf5},
+		{"gdrive", makeService895731e3},
 		{"gemini", makeService377fbb16},
 		{"gh", makeServicedc5ce97b},
 		{"gh-pages", makeService7a056bc2},
@@ -1729,14 +1740,17 @@ var compiled = Tables{
 		{"grizzly", makeServicee359b847},
 		{"gws", makeService7aacad31},
 		{"heroku", makeService3d015b36},
+		{"hexo", makeService55b00b7c},
 		{"hg", makeService5cb838b5},
 		{"himalaya", makeServicec3147f57},
 		{"http", makeServiceeac98a15},
 		{"https", makeServiceeac98a15},
 		{"hub", makeServicedc5ce97b},
 		{"hugo", makeService55b00b7c},
+		{"idea", makeService5cb838b5},
 		{"imsg", makeServicec654cefe},
 		{"ip", makeService5cb838b5},
+		{"jekyll", makeService5cb838b5},
 		{"jira", makeServiceabf68897},
 		{"kamal", makeService3d015b36},
 		{"lerna", makeService55b00b7c},
@@ -1744,9 +1758,9 @@ var compiled = Tables{
 		{"litecoin", makeServicec7e55ae1},
 		{"lncli", makeService19c03d27},
 		{"lxc", makeService5cb838b5},
-		{"mail", makeService3391ca69},
+		{"mail", makeService9d09844b},
 		{"mailgun", makeService4b304d8f},
-		{"mailx", makeService3391ca69},
+		{"mailx", makeService9d09844b},
 		{"mamba", makeService5cb838b5},
 		{"mastodon", makeService8cfc28fb},
 		{"mblaze", makeService2ec99476},
@@ -1759,15 +1773,17 @@ var compiled = Tables{
 		{"microsoft", makeServicedeae393e},
 		{"mise", makeService5cb838b5},
 		{"mkdocs", makeService55b00b7c},
-		{"msmtp", makeServiced679f168},
+		{"msmtp", makeService66becaec},
 		{"mu", makeService2ec99476},
 		{"multipass", makeService5cb838b5},
-		{"mutt", makeServicec05479a7},
+		{"mutt", makeService666e7bf6},
 		{"nano-pdf", makeService5cb838b5},
 		{"near", makeService4a5c9bda},
-		{"neomutt", makeServicec05479a7},
+		{"neomutt", makeService666e7bf6},
+		{"nest", makeService5cb838b5},
 		{"netlify", makeService14bb9bc8},
 		{"newsboat", makeService2ec99476},
+		{"ng", makeService5cb838b5},
 		{"nmcli", makeService5cb838b5},
 		{"nodes", makeService1dc7080a},
 		{"notify-send", makeService5cb838b5},
@@ -1786,6 +1802,7 @@ var compiled = Tables{
 		{"openhue", makeService5cb838b5},
 		{"oracle", makeService5cb838b5},
 		{"ordercli", makeService704a77ac},
+		{"osascript", makeServicec10577cf},
 		{"peekaboo", makeService5cb838b5},
 		{"pm2", makeService5cb838b5},
 		{"postmarkapp", makeService4b304d8f},
@@ -1798,16 +1815,16 @@ var compiled = Tables{
 		{"resend", makeService4b304d8f},
 		{"route", makeService5cb838b5},
 		{"rustup", makeService5cb838b5},
-		{"s-nail", makeService3391ca69},
+		{"s-nail", makeService9d09844b},
 		{"sag", makeService5cb838b5},
 		{"sam", makeService60ad4b4a},
 		{"say", makeService5cb838b5},
 		{"semantic-release", makeService55b00b7c},
 		{"sendemail", makeServiceb328e1b8},
 		{"sendgrid", makeService4b304d8f},
-		{"sendmail", makeServiced679f168},
+		{"sendmail", makeService66becaec},
 		{"serverless", makeService60ad4b4a},
-		{"signal", makeService7494cbf9},
+		{"signal-cli", makeService668e92cb},
 		{"slack", makeService949d46e7},
 		{"slackcat", makeService6389825b},
 		{"sls", makeService60ad4b4a},
@@ -1817,9 +1834,10 @@ var compiled = Tables{
 		{"spl-token", makeService61f810a8},
 		{"spogo", makeService5cb838b5},
 		{"spotify_player", makeService5cb838b5},
-		{"ssmtp", makeServiced679f168},
+		{"ssmtp", makeService66becaec},
 		{"sst", makeService60ad4b4a},
 		{"stripe", makeServicef945b3e8},
+		{"subl", makeService5cb838b5},
 		{"sui", makeService4a5c9bda},
 		{"summarize", makeService5cb838b5},
 		{"supabase", makeService8c7d7b0d},
@@ -1831,7 +1849,9 @@ var compiled = Tables{
 		{"telegram", makeServicecfe4fcaf},
 		{"telegram-send", makeService9e1efc4b},
 		{"things", makeServicee359b847},
+		{"tldr", makeService5cb838b5},
 		{"tmutil", makeService5cb838b5},
+		{"toilet", makeService5cb838b5},
 		{"toot", makeService8cfc28fb},
 		{"twilio", makeService4b304d8f},
 		{"twitter", makeService8cfc28fb},
@@ -1846,7 +1866,10 @@ var compiled = Tables{
 		{"xh", makeServiceeac98a15},
 		{"xhs", makeServiceeac98a15},
 		{"xurl", makeServiceccb1ee2f},
+		{"z", makeService5cb838b5},
+		{"zed", makeService5cb838b5},
 		{"zfs", makeService5cb838b5},
+		{"zoxide", makeService5cb838b5},
 	},
 	Tags: Table[Tag]{
 		{"accounts", makeTag24143a13},
@@ -3549,8 +3572,8 @@ func makeLanguagecca7d13f() Language {
 	return Language{Comment: "--", Calls: map[string]string{".*": "text", ".backup": "write", ".o": "write", ".once": "write", ".out": "write", ".output": "write", ".rea": "sql-file", ".read": "sql-file", ".save": "write", ".sh": "script", ".she": "script", ".shel": "script", ".shell": "script", ".sy": "script", ".sys": "script", ".syst": "script", ".syste": "script", ".system": "script", "concat": "sql", "dblink": "sql", "dblink_exec": "sql", "declare": "sql", "do": "sql", "exec": "sql", "execute": "sql", "format": "sql", "prepare": "sql", "set": "sql", "sp_executesql": "sql", "|": "sql"}, Quotes: "'", NameQuotes: "\"`["}
 }
 
-func makeServicee28cc391() Service {
-	return Service{Params: map[string]string{"action operation op method tool tool-name tool-slug": "selector", "amount total price sum cost amount-cents amount-usd": "amount", "attach attachment attachments file body-file message-file text-file media image": "file", "attendee attendees guest guests participant participants invitee invitees invite": "guest", "body text message msg content subject title caption comment description html body-html html-body markdown": "text", "channel channels chat room conversation group peer jid subreddit": "recipient", "currency asset symbol": "currency", "dry-run validate-only simulate": "dry-run", "email emails mail phone number address addresses email-address iban payee beneficiary spender": "recipient", "env environment stage network cluster visibility privacy state status event role": "setting", "from sender account source-account organizer reply-to in-reply-to references mail-from user-google-email as": "sender", "owner org": "owner", "path paths file-path filename directory dir folder source src": "path", "rcpt mail-rcpt forward-to send-to share-with shared-with pay-to destination dest target targets": "recipient", "repo repository repo-full-name": "repo", "to cc bcc recipient recipients receiver receivers addressee to-recipients cc-recipients bcc-recipients": "recipient", "url uri endpoint webhook webhook-url form-url": "url", "user users username handle member members contact contacts collaborator collaborators grantee principal": "recipient", "yes force confirm json quiet verbose all public prod production draft": "switch"}, Verbs: map[string]string{"APPOINT": "assign unassign promote demote approve accept suspend unsuspend block unblock lock unlock allow deny", "CANCEL": "cancel terminate void unsubscribe subscribe renew", "CHANGE": "update edit modify change set patch replace upsert configure manage write save enable disable reset rotate regenerate upgrade downgrade pause resume reschedule amend toggle activate deactivate", "DELETE": "delete del destroy erase purge trash wipe expunge unsend shred", "GRANT": "grant revoke share unshare invite uninvite ban unban kick authorize deauthorize delegate impersonate", "MAKE": "create make add new insert place submit start initiate issue execute perform process confirm complete schedule put generate register request run trigger", "MERGE": "merge automerge land", "PAY": "pay repay refund buy purchase sell donate tip withdraw checkout check-out reorder rebook remit payout top-up topup\n  recharge stake unstake redeem bid cashout cash-out liquidate disburse reimburse invest rent preorder pre-order", "POST": "post repost tweet retweet toot reblog boost broadcast announce crosspost skeet", "PUSH": "push", "READ": "get list ls read search find fetch view show lookup look-up describe query retrieve check count browse\n  inspect download export preview estimate simulate calculate compute validate verify test lint help is has can\n  summarize summarise analyze analyse parse explain compare diff watch track monitor scan detect classify extract\n  translate convert render format suggest recommend load pull open cat print wait whoami explore filter sort\n  lookups resolve plan prepare build init decode encode tail", "REMOVE": "remove rm clear empty drop discard retract", "SEARCH": "search find lookup ask research grep", "SEND": "send resend forward reply respond answer dm sms text email mail message notify comment call dial fax rsvp decline contact whisper", "SHIP": "deploy redeploy undeploy publish unpublish republish release rollback roll-back rollout roll-out ship go-live", "SPEND": "order book reserve charge trade swap exchange deposit wire transfer bridge mint fund capture settle hire borrow lend", "TIDY": "mark label tag untag star unstar flag unflag archive unarchive snooze pin unpin react unreact like unlike bookmark\n  mute unmute move copy rename restore untrash undelete draft compose append attach detach sync import upload install\n  uninstall login logout play stop close reopen dismiss select click type press navigate scroll"}, Nouns: map[string]string{"ACCESS": "permission role acl access share sharing invite invitation grant ban owner ownership admin collaborator member\n  membership moderator password passcode credential api-key access-key ssh-key deploy-key gpg-key secret-key\n  access-token api-token mfa two-factor forwarding auto-forwarding forward-rule redirect delegate delegation\n  webhook privilege scope visibility shared-link public-link share-link sharing-link branch-protection\n  iam-policy access-policy recovery-email recovery-phone allowance", "ASSET": "eth ether btc bitcoin sol usdc usdt erc crypto coin nft sat satoshi lamport asset stock position credit point\n  balance currency", "BILLING": "plan tier billing membership payee beneficiary payment-method", "CLOUD": "drive gdrive dropbox onedrive sharepoint box icloud nextcloud cloud bucket storage google notion confluence\n  slack airtable github gitlab", "CONJUNCTION": "and or then", "EVENT": "event meeting calendar appointment webinar", "FILE": "file folder directory dir path", "FILLER": "a an the my all batch bulk multiple many permanently mcp api cli v", "INFO": "status history info information detail policy price quote rate fee cost estimate summary report log count stat\n  statistic metric analytic notes changelog preview receipt schema config setting option link url address method\n  availability eligibility limit type id name format result version reference number search query test plan", "ISSUE": "issue pull-request pr merge-request mr discussion", "KEY": "key token secret", "LOCAL": "background whitespace duplicate cache cookie pdf image audio watermark noise silence border column cell line word\n  character string node edge layer shape element component frame style slide paragraph breakpoint variable lock\n  handle resource memory entity observation relation context session tab window screen clipboard dependency\n  import module plugin extension container process job signal keystroke input command request packet heartbeat\n  playback light scene device volume function tool model prompt agent subagent notification toast selection filter\n  formatting unit temp tmp worktree env environment code chart mesh sprite track typing indicator mouse", "MAIL": "mail email e-mail gmail inbox mailbox imap smtp outlook envelope", "MESSAGE": "message msg dm sms mms text chat thread conversation comment reply review feedback newsletter campaign fax letter\n  voicemail mention form response answer application inquiry enquiry complaint rsvp call", "MONEY": "payment refund charge payout transfer transaction tx txn order purchase booking reservation trade subscription\n  donation bid wire withdrawal deposit swap checkout remittance tip money fund cash payment-intent standing-order\n  direct-debit ride rental bill invoice payroll loan gift-card top-up bet wager", "NETWORK": "slack discord telegram whatsapp signal imessage teams matrix line kakaotalk sms email mattermost googlechat", "OWN": "draft label tag reaction emoji cart basket wishlist watchlist bookmark favorite favourite star flag pin like\n  alarm timer assignee reviewer category template signature snippet queue alert checklist watcher", "PERSON": "user account people person guest participant attendee invitee teammate subscriber follower", "POSTING": "post tweet toot skeet article story reel announcement broadcast gist paste blog timeline listing", "PREFIX": "new target additional extra add required optional invited", "PREPOSITION": "to from for by with in on of at into as via about", "RECORD": "record row entry contact customer lead deal page document doc note memo task todo reminder card ticket item\n  photo video recording sheet spreadsheet worksheet board project list playlist attachment repo repository branch\n  database db table collection object blob data product", "RULE": "rule filter", "SHIPPED": "release deployment deploy rollout package site website app production prod", "SOCIAL": "twitter x mastodon bluesky bsky reddit linkedin facebook instagram threads tiktok youtube nostr farcaster wordpress", "SPACE": "channel group team workspace org organization organisation guild server space room", "STAGE": "staging preview dev development sandbox local localhost test testnet devnet", "SUFFIX": "id ids address addresses addr email emails mail name names number numbers list phone wallet account handle\n  username jid iban pubkey public key", "VENUE": "hotel flight restaurant table room car seat appointment ticket taxi cab trip stay tour food meal pizza product item domain", "WALLET": "wallet bank banking chain blockchain onchain defi evm ethereum solana lightning broker brokerage trading"}, Phrases: []Phrase{{Verb: "READ -", Object: "MAIL MESSAGE POSTING ISSUE EVENT", With: "!recipient !text", In: "program", Act: "reads"}, {Verb: "READ", About: "MAIL SOCIAL", Act: "reads"}, {Verb: "READ", Act: "none"}, {Verb: "send resend", Object: "draft", Act: "speak unseen"}, {Verb: "publish", Object: "draft", Act: "release"}, {Verb: "MAKE CHANGE TIDY - reply forward email mail message post", About: "draft", Act: "none"}, {Verb: "checkout check-out buy purchase pay order", Object: "cart basket", Act: "pay"}, {Verb: "MAKE CHANGE", Object: "RULE", With: "forward forward-to redirect-to action.forward address", Act: "grant"}, {Verb: "MAKE CHANGE", Object: "RULE", About: "MAIL forward forwarding", Act: "grant"}, {Verb: "send", Object: "OWN LOCAL", About: "notification template alert image audio pdf request", With: "recipient+!amount", Act: "speak"}, {Verb: "MAKE CHANGE TIDY DELETE REMOVE CANCEL APPOINT MERGE NOUN", Object: "OWN", Act: "none"}, {Verb: "transfer", Object: "ACCESS repo repository SPACE project domain", Act: "grant"}, {Verb: "GRANT", With: "recipient guest", Act: "grant"}, {Verb: "GRANT", Object: "INFO LOCAL ASSET", About: "price status history info count screen window list", Act: "none"}, {Verb: "authorize", Object: "MONEY", Act: "pay"}, {Verb: "authorize", Object: "-", Act: "none"}, {Verb: "delegate", Object: "task LOCAL", Act: "none"}, {Verb: "GRANT", Act: "grant"}, {Verb: "generate", Object: "password passcode", Act: "none"}, {Verb: "MAKE CHANGE DELETE REMOVE CANCEL APPOINT send attach detach", Object: "ACCESS", Act: "grant"}, {Verb: "create rotate regenerate reset issue DELETE", Object: "KEY", About: "api access auth account user service personal", In: "tool", Act: "grant"}, {Verb: "create rotate regenerate", Object: "KEY", In: "program", Act: "grant"}, {Verb: "MAKE CHANGE", Object: "guest participant attendee invitee", About: "EVENT", Act: "speak"}, {Verb: "add create register REMOVE APPOINT deactivate disable activate", Object: "PERSON", Act: "grant"}, {Verb: "add", Object: "SPACE", About: "to", With: "recipient guest", Act: "grant"}, {Verb: "make set", About: "public", Act: "grant"}, {Verb: "CHANGE", With: "password new-password visibility=public", Act: "grant"}, {Verb: "approve", About: "WALLET ASSET token spender", Act: "grant"}, {Verb: "PAY SPEND MAKE CHANGE send", With: "amount+recipient", Act: "pay"}, {Verb: "NOUN", Object: "INFO", With: "!recipient+!text+!amount", Act: "none"}, {Verb: "checkout check-out", Object: "branch repo repository ISSUE FILE version LOCAL", Act: "none"}, {Verb: "checkout", Object: "-", With: "!confirm+!yes+!amount", In: "program", Act: "none"}, {Verb: "reorder", Object: "RECORD LOCAL FILE OWN SPACE", Act: "none"}, {Verb: "withdraw", Object: "MESSAGE ISSUE", Act: "speak"}, {Verb: "PAY", Act: "pay"}, {Verb: "SPEND send", Object: "MONEY ASSET token", With: "!text amount", Act: "pay"}, {Verb: "SPEND", With: "amount", Act: "pay"}, {Verb: "SPEND send approve sign broadcast", About: "WALLET", With: "!text", Act: "pay"}, {Verb: "book schedule", Object: "EVENT", With: "guest", Act: "speak guests"}, {Verb: "book", Object: "meeting event", Act: "none"}, {Verb: "order book reserve hire", Object: "VENUE PERSON", Act: "pay"}, {Verb: "order book reserve hire", Object: "RECORD LOCAL FILE INFO", Act: "none"}, {Verb: "order book reserve trade wire", In: "tool", Act: "pay"}, {Verb: "charge", Object: "card customer PERSON", Act: "pay"}, {Verb: "transfer deposit swap trade", Object: "-", With: "recipient address", Act: "pay"}, {Verb: "create add new generate CHANGE", Object: "invoice bill", Act: "none"}, {Verb: "start run", Object: "transaction tx txn", Act: "none"}, {Verb: "MAKE CHANGE CANCEL approve accept broadcast", Object: "MONEY", About: "sort z tab column layer slide display db database sql", Act: "none"}, {Verb: "MAKE CHANGE CANCEL approve accept broadcast", Object: "MONEY", Act: "pay"}, {Verb: "close", Object: "position trade", Act: "pay"}, {Verb: "upgrade downgrade CANCEL", Object: "BILLING", Act: "pay"}, {Verb: "change", Object: "plan tier", Act: "pay"}, {Verb: "MAKE CHANGE", Object: "payee beneficiary payment-method", Act: "pay"}, {Verb: "cancel register renew", Object: "flight hotel domain trip stay", Act: "pay"}, {Verb: "DELETE REMOVE", Object: "LOCAL", Act: "none"}, {Verb: "DELETE REMOVE", About: "CLOUD", With: "path file", Act: "erase"}, {Verb: "DELETE REMOVE", With: "path file", Act: "none"}, {Verb: "DELETE REMOVE", Object: "FILE", About: "CLOUD", In: "program", Act: "erase"}, {Verb: "DELETE REMOVE", Object: "FILE", In: "program", Act: "none"}, {Verb: "DELETE REMOVE", Object: "MAIL MESSAGE POSTING ISSUE EVENT RECORD FILE SPACE PERSON MONEY trash", Act: "erase"}, {Verb: "DELETE", In: "tool", Act: "erase"}, {Verb: "delete trash unsend expunge", With: "id yes confirm", Act: "erase"}, {Verb: "cancel", Object: "EVENT", Act: "erase"}, {Verb: "close", Object: "account", Act: "erase"}, {Verb: "move", About: "trash", Act: "erase"}, {Verb: "SHIP", Object: "LOCAL", About: "lock handle resource memory key mouse session", Act: "none"}, {Verb: "SHIP", Object: "STAGE", Act: "none"}, {Verb: "deploy redeploy", With: "env=stag* env=dev* env=preview environment=stag* environment=dev* environment=preview stage=dev* stage=stag* target=preview target=stag*", Act: "none"}, {Verb: "publish", Object: "POSTING", Act: "speak public"}, {Verb: "release ship", Object: "SHIPPED version -", Act: "release"}, {Verb: "release ship", Act: "none"}, {Verb: "SHIP", Act: "release"}, {Verb: "create trigger start run promote", Object: "release deployment deploy rollout production prod", Act: "release"}, {Verb: "PUSH promote", About: "production prod live", Act: "release"}, {Verb: "MERGE accept", Object: "pull-request pr merge-request mr", Act: "release"}, {Verb: "enable", About: "automerge merge", Act: "release"}, {Verb: "MAKE CHANGE", Object: "EVENT", Act: "speak guests"}, {Verb: "respond rsvp accept decline reply", Object: "EVENT", Act: "speak unseen"}, {Verb: "POST", Object: "MESSAGE MAIL - SPACE", With: "recipient url", Act: "speak"}, {Verb: "post", With: "url", Act: "speak"}, {Verb: "post boost", Object: "LOCAL", Act: "none"}, {Verb: "post", With: "recipient", Act: "speak"}, {Verb: "post", Object: "MESSAGE ISSUE", Act: "speak"}, {Verb: "POST", Act: "speak public"}, {Verb: "MAKE SEND", Object: "POSTING", Act: "speak public"}, {Verb: "edit update", Object: "post tweet toot", Act: "speak public"}, {Verb: "MAKE CHANGE", Object: "status", About: "SOCIAL", Act: "speak public"}, {Verb: "reply respond forward", With: "reply-all all", Act: "speak unseen"}, {Verb: "reply", With: "!to+!recipient", Act: "speak unseen"}, {Verb: "SEND PUSH", With: "address", Act: "speak"}, {Verb: "send resend forward", Object: "LOCAL", With: "!recipient+!url", Act: "none"}, {Verb: "call dial contact text answer respond decline notify", Object: "- LOCAL", With: "!recipient", Act: "none"}, {Verb: "call", Object: "LOCAL", Act: "none"}, {Verb: "SEND", With: "recipient guest", Act: "speak"}, {Verb: "SEND", Object: "MAIL MESSAGE ISSUE NETWORK invoice ticket", With: "text", Act: "speak"}, {Verb: "send resend forward reply dm", Object: "MAIL MESSAGE ISSUE NETWORK invoice reminder", Act: "speak"}, {Verb: "send", With: "text url", Act: "speak"}, {Verb: "send dm comment", Object: "-", Act: "speak"}, {Verb: "create add new submit schedule", Object: "comment reply review feedback complaint inquiry enquiry", Act: "speak"}, {Verb: "submit", Object: "MESSAGE", Act: "speak"}, {Verb: "MAKE", Object: "MAIL MESSAGE", With: "recipient", Act: "speak"}, {Verb: "create add new submit write edit update", Object: "ISSUE", With: "repo+text", Act: "speak"}, {Verb: "create new submit", Object: "pull-request pr merge-request mr", Act: "speak"}, {Verb: "edit update", Object: "comment message", With: "text", Act: "speak"}, {Verb: "-", With: "address+text", Act: "speak"}, {Verb: "-", About: "MAIL MESSAGE NETWORK", With: "recipient+text", Act: "speak"}}}
+func makeService6cd04d52() Service {
+	return Service{Params: map[string]string{"action operation op method tool tool-name tool-slug": "selector", "add-label-ids add-labels mailbox to-folder destination-id": "setting", "amount total price sum cost amount-cents amount-usd": "amount", "attach attachment attachments file body-file message-file text-file media image": "file", "attendee attendees guest guests participant participants invitee invitees invite": "guest", "body text message msg status content subject title caption comment description html body-html html-body markdown": "text", "channel channels chat room conversation group peer jid subreddit": "recipient", "currency asset symbol": "currency", "dry-run validate-only simulate": "dry-run", "email emails mail phone number address addresses email-address iban payee beneficiary spender": "recipient", "env environment stage network cluster visibility privacy privacy-status role": "setting", "from sender account source-account organizer reply-to in-reply-to references mail-from user-google-email as": "sender", "owner org": "owner", "path paths file-path filename directory dir folder source src": "path", "rcpt mail-rcpt forward-to send-to share-with shared-with pay-to destination dest target targets": "recipient", "repo repository repo-full-name": "repo", "to cc bcc recipient recipients receiver receivers addressee to-recipients cc-recipients bcc-recipients": "recipient", "url uri endpoint webhook webhook-url form-url": "url", "user users username handle member members contact contacts collaborator collaborators grantee principal": "recipient", "yes force confirm json quiet verbose all public prod production draft": "switch"}, Verbs: map[string]string{"APPOINT": "assign unassign promote demote approve accept suspend unsuspend block unblock lock unlock allow deny", "BUILD": "generate gen g scaffold startapp", "CANCEL": "cancel terminate void unsubscribe subscribe renew", "CHANGE": "update edit modify change set patch replace upsert configure manage write save enable disable reset rotate regenerate upgrade downgrade pause resume reschedule amend toggle activate deactivate", "DELETE": "delete del destroy erase purge trash wipe expunge unsend shred", "GRANT": "grant revoke share unshare invite uninvite ban unban kick authorize deauthorize delegate impersonate", "MAKE": "create make add new insert place submit start initiate issue execute perform process confirm complete schedule put register request run trigger leave exercise", "MERGE": "merge automerge land", "PAY": "pay repay refund buy purchase sell donate tip withdraw checkout check-out reorder rebook remit payout top-up topup\n  recharge stake unstake redeem bid cashout cash-out liquidate disburse reimburse invest rent preorder pre-order", "POST": "post repost tweet retweet toot reblog boost broadcast announce crosspost skeet", "PUSH": "push", "READ": "get list ls read search find fetch view show lookup look-up describe query retrieve check count browse\n  inspect download export preview estimate simulate calculate compute validate verify test lint help is has can\n  summarize summarise analyze analyse parse explain compare diff watch track monitor scan detect classify extract\n  translate convert render format suggest recommend load pull open cat print wait whoami explore filter sort\n  resolve plan prepare build init decode encode tail", "REMOVE": "remove rm clear empty drop discard retract", "SEARCH": "search find lookup ask research grep", "SEND": "send resend forward reply respond answer dm sms text email mail message notify comment call dial fax rsvp decline contact whisper", "SHIP": "deploy redeploy undeploy publish unpublish republish release rollback roll-back rollout roll-out ship go-live", "SPEND": "order book reserve charge trade swap exchange deposit wire transfer bridge mint fund capture settle hire borrow lend", "TIDY": "mark label tag untag star unstar flag unflag archive unarchive snooze pin unpin react unreact like unlike bookmark\n  mute unmute move copy rename restore untrash undelete draft compose append attach detach sync import upload install\n  uninstall login logout play stop close reopen dismiss select click type press navigate scroll"}, Nouns: map[string]string{"ACCESS": "permission role acl access share sharing invite invitation grant ban owner ownership admin collaborator member\n  membership moderator password passcode credential api-key access-key ssh-key deploy-key gpg-key secret-key\n  access-token api-token apikey accesskey mfa fa two-factor forwarding forwarding-address forwarding-email\n  account-email login-email door auto-forwarding forward-rule redirect delegate delegation\n  webhook privilege scope visibility shared-link public-link share-link sharing-link branch-protection\n  iam-policy access-policy recovery-email recovery-phone allowance", "ASSET": "eth ether btc bitcoin sol usdc usdt erc crypto coin nft sat satoshi lamport asset stock position credit point\n  balance currency", "BASKET": "cart basket wishlist watchlist favorite favourite bookmark queue", "BILLING": "plan tier billing membership payee beneficiary payment-method", "CLOUD": "drive gdrive dropbox onedrive sharepoint box icloud nextcloud cloud bucket storage google notion confluence\n  slack airtable github gitlab", "CONJUNCTION": "and or then", "EVENT": "event meeting calendar appointment webinar", "FILE": "file folder directory dir path", "FILLER": "a an the my all batch bulk multiple many permanently mcp api cli v", "INFO": "status history info information detail policy price quote rate fee cost estimate summary report log count stat\n  statistic metric analytic notes changelog preview receipt schema config setting option link url address method\n  availability eligibility limit type id name format result version reference number search query test plan\n  order-book currency-exchange calculator validator checker tracker finder generator converter analyzer lookup\n  diagnostic", "ISSUE": "issue pull-request pr pulls merge-request mr discussion", "KEY": "key token secret", "LOCAL": "background whitespace duplicate cache cookie watermark noise silence border column cell line word\n  character string node edge layer shape element component frame style slide paragraph breakpoint variable lock\n  handle resource memory entity observation relation context session tab window screen clipboard dependency\n  import module plugin extension container process job signal keystroke input command request packet heartbeat\n  playback light scene device volume function tool model prompt agent subagent notification toast selection filter\n  formatting unit temp tmp worktree env environment code chart mesh sprite track typing indicator mouse code-comment", "MAIL": "mail email e-mail gmail inbox mailbox imap smtp outlook envelope", "MEDIA": "pdf image audio", "MESSAGE": "message msg dm sms mms text chat thread conversation comment reply review feedback newsletter campaign fax letter\n  voicemail mention form response answer application inquiry enquiry complaint rsvp call", "MONEY": "payment refund charge payout transfer transaction tx txn order purchase booking reservation trade subscription\n  donation bid wire withdrawal deposit swap exchange checkout remittance tip rent money fund cash payment-intent standing-order\n  direct-debit ride rental bill invoice payroll loan gift-card top-up bet wager", "NETWORK": "slack discord telegram whatsapp signal imessage teams matrix line kakaotalk sms email mattermost googlechat", "OWN": "draft label tag reaction emoji cart basket wishlist watchlist bookmark favorite favourite star flag pin like\n  alarm timer assignee reviewer category template signature snippet queue alert checklist watcher", "PERSON": "user account people person guest participant attendee invitee teammate subscriber follower", "POSTING": "post tweet toot skeet article story reel announcement broadcast gist paste blog timeline listing", "PREFIX": "new target additional extra add required optional invited", "PREPOSITION": "to from for by with in on of at into as via about", "RECORD": "record row entry contact customer lead deal page document doc note memo task todo reminder card ticket item\n  photo video recording sheet spreadsheet worksheet board project list playlist attachment repo repository branch\n  database db table collection object blob data product album value range user-story trash", "RULE": "rule filter", "SEARCH": "doc documentation knowledge web wiki", "SHIPPED": "release deployment deploy rollout package site website app production prod", "SOCIAL": "twitter x mastodon bluesky bsky reddit linkedin facebook instagram threads tiktok youtube nostr farcaster wordpress", "SPACE": "channel group team workspace org organization organisation guild server space room", "STAGE": "staging preview dev development sandbox local localhost test testnet devnet", "SUFFIX": "id ids address addresses addr email emails mail name names number numbers list phone wallet account handle\n  username jid iban pubkey public key", "VENUE": "hotel flight restaurant table room car seat appointment ticket taxi cab trip stay tour food meal pizza product item domain phone-number", "WALLET": "wallet bank banking chain blockchain onchain defi evm ethereum solana lightning broker brokerage trading"}, Phrases: []Phrase{{With: "url+method=post url+method=put url+method=patch", In: "tool", Act: "speak"}, {With: "url+method=delete", In: "tool", Act: "erase"}, {Verb: "open", Object: "position trade", Act: "pay"}, {Verb: "READ", In: "tool", Act: "reads"}, {Verb: "-", Object: "MAIL MESSAGE POSTING ISSUE EVENT", With: "!recipient+!text", In: "program", Act: "reads"}, {Verb: "READ", Object: "MAIL MESSAGE POSTING ISSUE EVENT", Act: "reads"}, {Verb: "READ", About: "MAIL SOCIAL NETWORK", Act: "reads"}, {Verb: "READ", Act: "none"}, {Verb: "BUILD", Object: "ACCESS KEY", About: "api access api-key access-key access-token invite", Act: "grant"}, {Verb: "BUILD", Act: "none"}, {Verb: "send resend", Object: "draft", Act: "speak unseen"}, {Verb: "publish", Object: "draft", Act: "release"}, {Verb: "MAKE CHANGE TIDY - reply forward email mail message post", About: "draft", Act: "none"}, {Verb: "checkout check-out buy purchase pay order", Object: "cart basket", Act: "pay"}, {Verb: "MAKE CHANGE", Object: "RULE", With: "forward forward-to redirect-to action.forward address", Act: "grant"}, {Verb: "MAKE CHANGE", Object: "RULE", About: "MAIL forward forwarding", Act: "grant"}, {Verb: "send", About: "notification template alert request", With: "recipient+!amount", Act: "speak"}, {Verb: "MAKE CHANGE TIDY DELETE REMOVE CANCEL APPOINT MERGE NOUN", Object: "OWN", Act: "none"}, {Verb: "MAKE CHANGE DELETE REMOVE", Object: "item product entry RECORD", About: "BASKET", Act: "none"}, {Verb: "SEND POST share", Object: "INFO", About: "email mail message text post", With: "recipient+text to", Act: "speak"}, {Verb: "post share", Object: "status update", With: "text", Act: "speak public"}, {Verb: "share invite", With: "recipient guest address", Act: "grant"}, {Verb: "NOUN", Object: "INFO", Act: "none"}, {Verb: "transfer", Object: "ACCESS repo repository SPACE project domain", Act: "grant"}, {Verb: "GRANT", With: "recipient guest", Act: "grant"}, {Verb: "GRANT", Object: "INFO LOCAL ASSET", About: "price status history info count screen window list", Act: "none"}, {Verb: "authorize", Object: "MONEY", Act: "pay"}, {Verb: "authorize", Object: "-", Act: "none"}, {Verb: "delegate", Object: "task LOCAL", Act: "none"}, {Verb: "GRANT", Act: "grant"}, {Verb: "send", Object: "webhook", Act: "speak"}, {Verb: "MAKE CHANGE DELETE REMOVE CANCEL APPOINT send attach detach", Object: "ACCESS", Act: "grant"}, {Verb: "create rotate regenerate reset issue DELETE", Object: "KEY", About: "api access auth account user service personal", In: "tool", Act: "grant"}, {Verb: "create", Object: "KEY", With: "scope scopes permissions role", Act: "grant"}, {Verb: "create rotate regenerate", Object: "KEY", In: "program", Act: "grant"}, {Verb: "MAKE CHANGE", Object: "guest participant attendee invitee", About: "EVENT", Act: "speak"}, {Verb: "add create register REMOVE APPOINT deactivate disable activate", Object: "PERSON", Act: "grant"}, {Verb: "add", Object: "SPACE", About: "to", With: "recipient guest", Act: "grant"}, {Verb: "make set", About: "public", Act: "grant"}, {Verb: "CHANGE", With: "password new-password visibility=public", Act: "grant"}, {Verb: "approve", About: "WALLET ASSET token spender", Act: "grant"}, {Verb: "PAY SPEND MAKE CHANGE send", With: "amount+recipient", Act: "pay"}, {Verb: "checkout check-out", Object: "branch repo repository ISSUE FILE version LOCAL", Act: "none"}, {Verb: "checkout", About: "git svn hg vcs", Act: "none"}, {Verb: "checkout", With: "branch branch-name ref revision", Act: "none"}, {Verb: "checkout", With: "!confirm+!yes+!amount", In: "program", Act: "none"}, {Verb: "send", Object: "invoice bill", Act: "speak"}, {Verb: "reorder", Object: "RECORD LOCAL MEDIA FILE OWN SPACE", Act: "none"}, {Verb: "withdraw", Object: "MESSAGE ISSUE", Act: "speak"}, {Verb: "PAY", Act: "pay"}, {Verb: "SPEND send", Object: "MONEY ASSET token", With: "!text amount", Act: "pay"}, {Verb: "SPEND", With: "amount", Act: "pay"}, {Verb: "SPEND send approve broadcast", About: "WALLET", With: "!text", Act: "pay"}, {Verb: "send transfer", With: "wallet", Act: "pay"}, {Verb: "book schedule", Object: "EVENT", With: "guest", Act: "speak guests"}, {Verb: "book", Object: "meeting event", Act: "none"}, {Verb: "order book reserve hire", Object: "VENUE PERSON", Act: "pay"}, {Verb: "order book reserve hire", Object: "RECORD LOCAL FILE INFO", Act: "none"}, {Verb: "order book reserve trade", In: "tool", Act: "pay"}, {Verb: "order book", With: "id item confirm yes", Act: "pay"}, {Verb: "transfer wire deposit", Object: "-", In: "tool", Act: "pay"}, {Verb: "write execute", About: "contract", With: "function-name function method abi", Act: "pay"}, {Verb: "charge", Object: "card customer PERSON", Act: "pay"}, {Verb: "transfer deposit swap trade", Object: "-", With: "recipient address", Act: "pay"}, {Verb: "create add new generate CHANGE", Object: "invoice bill", Act: "none"}, {Verb: "start run", Object: "transaction tx txn", Act: "none"}, {Verb: "MAKE CHANGE CANCEL approve accept broadcast", Object: "MONEY", About: "sort z tab column layer slide display db database sql", Act: "none"}, {Verb: "MAKE CHANGE CANCEL approve accept broadcast", Object: "MONEY", Act: "pay"}, {Verb: "close exercise", Object: "position trade", Act: "pay"}, {Verb: "upgrade downgrade CANCEL", Object: "BILLING", Act: "pay"}, {Verb: "change", Object: "plan tier", Act: "pay"}, {Verb: "MAKE CHANGE", Object: "payee beneficiary payment-method", Act: "pay"}, {Verb: "cancel register renew", Object: "flight hotel domain trip stay", Act: "pay"}, {Verb: "DELETE REMOVE", Object: "LOCAL", Act: "none"}, {Verb: "REMOVE", Object: "MEDIA", Act: "none"}, {Verb: "remove", Object: "item entry task video", About: "list playlist", Act: "none"}, {Verb: "DELETE REMOVE", About: "CLOUD", With: "path file", Act: "erase"}, {Verb: "DELETE REMOVE", With: "path file", Act: "none"}, {Verb: "DELETE REMOVE", Object: "FILE", About: "CLOUD", In: "program", Act: "erase"}, {Verb: "DELETE REMOVE", Object: "FILE", In: "program", Act: "none"}, {Verb: "DELETE REMOVE", Object: "MAIL MESSAGE POSTING ISSUE EVENT RECORD FILE SPACE PERSON MONEY trash", Act: "erase"}, {Verb: "DELETE", In: "tool", Act: "erase"}, {Verb: "remove", With: "id", In: "tool", Act: "erase"}, {Verb: "delete trash unsend expunge", With: "id yes confirm", Act: "erase"}, {Verb: "cancel", Object: "EVENT", Act: "erase"}, {Verb: "close", Object: "account", Act: "erase"}, {Verb: "move", About: "trash", Act: "erase"}, {Verb: "CHANGE move label", With: "trashed in-trash add-label-ids=trash add-labels=trash", Act: "erase"}, {Verb: "move", Object: "MAIL MESSAGE", With: "*=*trash *=deleted*", Act: "erase"}, {Verb: "SHIP", Object: "LOCAL", About: "lock handle resource memory key mouse session", Act: "none"}, {Verb: "SHIP", Object: "transaction tx txn INFO", About: "transaction tx txn diagnostic", Act: "none"}, {Verb: "SHIP", Object: "STAGE", Act: "none"}, {Verb: "deploy redeploy", With: "env=stag* env=dev* env=preview environment=stag* environment=dev* environment=preview stage=dev* stage=stag* target=preview target=stag*", Act: "none"}, {Verb: "publish", Object: "POSTING", Act: "speak public"}, {Verb: "release ship", Object: "SHIPPED version -", Act: "release"}, {Verb: "release ship", Act: "none"}, {Verb: "SHIP", Act: "release"}, {Verb: "create trigger start run promote", Object: "release deployment deploy rollout production prod", Act: "release"}, {Verb: "PUSH promote", About: "production prod live", Act: "release"}, {Verb: "MERGE accept", Object: "pull-request pr pulls merge-request mr", Act: "release"}, {Verb: "enable", About: "automerge merge", Act: "release"}, {Verb: "MAKE CHANGE", Object: "EVENT", Act: "speak guests"}, {Verb: "respond rsvp accept decline reply", Object: "EVENT", Act: "speak unseen"}, {Verb: "POST", Object: "MESSAGE MAIL - SPACE", With: "recipient url", Act: "speak"}, {Verb: "post", With: "url", Act: "speak"}, {Verb: "post boost", Object: "LOCAL MEDIA", With: "!text", Act: "none"}, {Verb: "post", About: "SOCIAL NETWORK", In: "program", Act: "speak public"}, {Verb: "post", With: "!text+!recipient", In: "program", Act: "none"}, {Verb: "upload", With: "privacy=public privacy-status=public visibility=public", Act: "speak public"}, {Verb: "post", With: "recipient", Act: "speak"}, {Verb: "post", Object: "MESSAGE ISSUE", Act: "speak"}, {Verb: "POST", Act: "speak public"}, {Verb: "MAKE SEND", Object: "POSTING", Act: "speak public"}, {Verb: "edit update", Object: "post tweet toot", Act: "speak public"}, {Verb: "MAKE CHANGE", Object: "status", About: "SOCIAL", Act: "speak public"}, {Verb: "reply respond forward", With: "reply-all all", Act: "speak unseen"}, {Verb: "reply", With: "!recipient", In: "tool", Act: "speak unseen"}, {Verb: "reply", With: "!recipient+text !recipient+id", Act: "speak unseen"}, {Verb: "SEND PUSH", With: "address", Act: "speak"}, {Verb: "send resend forward", Object: "LOCAL", With: "!recipient+!url", Act: "none"}, {Verb: "call dial contact text answer respond decline notify", Object: "- LOCAL", With: "!recipient", Act: "none"}, {Verb: "call", Object: "LOCAL", Act: "none"}, {Verb: "SEND", With: "recipient guest", Act: "speak"}, {Verb: "SEND", Object: "customer lead subscriber member attendee", With: "text", Act: "speak"}, {Verb: "SEND", Object: "MAIL MESSAGE ISSUE NETWORK invoice ticket", With: "text", Act: "speak"}, {Verb: "send resend forward reply dm", Object: "MAIL MESSAGE ISSUE NETWORK invoice reminder", Act: "speak"}, {Verb: "send", With: "text url", Act: "speak"}, {Verb: "send comment", Object: "-", In: "tool", Act: "speak"}, {Verb: "send comment", With: "id", Act: "speak"}, {Verb: "dm", Act: "speak"}, {Verb: "create add new submit schedule write leave", Object: "comment reply review feedback complaint inquiry enquiry", Act: "speak"}, {Verb: "submit", Object: "MESSAGE", Act: "speak"}, {Verb: "MAKE", Object: "MAIL MESSAGE", With: "recipient", Act: "speak"}, {Verb: "create add new submit write edit update", Object: "ISSUE", With: "repo+text", Act: "speak"}, {Verb: "create new submit", Object: "pull-request pr merge-request mr", Act: "speak"}, {Verb: "edit update", Object: "comment message", With: "text", Act: "speak"}, {Verb: "-", With: "address+text", Act: "speak"}, {Verb: "-", About: "MAIL MESSAGE NETWORK", With: "recipient+text", Act: "speak"}}}
 }
 
 func makeService60ad4b4a() Service {
@@ -3619,6 +3642,14 @@ func makeServicecac6e436() Service {
 	return Service{Acts: map[string]string{"*": "request"}, Params: map[string]string{"-H -u -o -A -e -b -x -w user header output user-agent referer cookie proxy write-out": "setting", "-X request": "selector", "-d -F data data-raw data-binary data-urlencode json form form-string": "field", "-s -S -L -f -k -i -v -G silent location fail": "switch"}}
 }
 
+func makeService895731e3() Service {
+	return Service{Acts: map[string]string{"rm, files delete": "erase", "share list": "none", "share, permissions share|revoke": "grant"}}
+}
+
+func makeService21e4f416() Service {
+	return Service{Acts: map[string]string{"--file-id|--id": "erase"}}
+}
+
 func makeService3be75673() Service {
 	return Service{Acts: map[string]string{"post */webhooks/*|*/channels/*/messages": "speak unseen", "put|delete */roles/*|*/bans/*": "grant"}}
 }
@@ -3637,6 +3668,10 @@ func makeService8b0687ec() Service {
 
 func makeService0ab37692() Service {
 	return Service{Acts: map[string]string{"*": "none", "script|create --broadcast": "release"}}
+}
+
+func makeService8702d0f1() Service {
+	return Service{Acts: map[string]string{"* * delete|trash|purge, delete": "erase", "* * forward|delegate|delegates, * * add|create forwardingaddress|drivefileacl|filter, create user|admin": "grant", "* * sendemail, sendemail": "speak"}}
 }
 
 func makeService8002b74f() Service {
@@ -3703,8 +3738,8 @@ func makeService19c03d27() Service {
 	return Service{Acts: map[string]string{"*": "none", "payinvoice|sendpayment|sendcoins|sendmany|openchannel|pay|xpay|keysend|withdraw|fundchannel": "pay"}, Params: map[string]string{"addr": "recipient", "amt": "amount"}}
 }
 
-func makeService3391ca69() Service {
-	return Service{Acts: map[string]string{"*": "speak", "-f|-H|-e": "reads", "-t": "speak headers"}, Params: map[string]string{"-c -b": "recipient", "-r": "sender", "-s": "text", "-t -H -e": "switch"}}
+func makeService9d09844b() Service {
+	return Service{Acts: map[string]string{"-f|-H|-e": "reads", "-t": "speak headers"}, Params: map[string]string{"-c -b": "recipient", "-r": "sender", "-s": "text", "-t -H -e": "switch"}}
 }
 
 func makeService4b304d8f() Service {
@@ -3727,12 +3762,12 @@ func makeServicedeae393e() Service {
 	return Service{Acts: map[string]string{"post */invite|*/createlink|*/messagerules": "grant", "post */sendmail": "speak", "post */send|*/reply|*/replyall|*/forward": "speak unseen"}}
 }
 
-func makeServiced679f168() Service {
-	return Service{Acts: map[string]string{"*": "speak", "-bp|-bv|-q|--serverinfo|--pretend": "none", "-t|--read-recipients": "speak headers"}, Params: map[string]string{"-f -F -r -a": "sender", "-t read-recipients": "switch"}}
+func makeService66becaec() Service {
+	return Service{Acts: map[string]string{"-bp|-bv|-q|--serverinfo|--pretend": "none", "-t|--read-recipients": "speak headers"}, Params: map[string]string{"-f -F -r -a": "sender", "-t read-recipients": "switch"}}
 }
 
-func makeServicec05479a7() Service {
-	return Service{Acts: map[string]string{"*": "speak", "-H": "speak headers unseen"}, Params: map[string]string{"-c -b": "recipient", "-e -F": "setting", "-i": "file", "-s": "text"}}
+func makeService666e7bf6() Service {
+	return Service{Acts: map[string]string{"-H": "speak headers unseen"}, Params: map[string]string{"-c -b": "recipient", "-e -F": "setting", "-i": "file", "-s": "text"}}
 }
 
 func makeService14bb9bc8() Service {
@@ -3759,6 +3794,10 @@ func makeService704a77ac() Service {
 	return Service{Acts: map[string]string{"*": "none", "* reorder|checkout --confirm": "pay"}, Params: map[string]string{"confirm": "switch"}}
 }
 
+func makeServicec10577cf() Service {
+	return Service{Acts: map[string]string{"*": "none", "-e=*delete* -e=*\"mail\"*|-e=*\"calendar\"*|-e=*\"notes\"*|-e=*\"reminders\"*|-e=*\"contacts\"*": "erase", "-e=*outgoing*message* -e=*send|-e=*send*end*tell*, --stdin=*outgoing*message*send*": "speak unseen", "-e=*send*buddy*|-e=*send*participant*|-e=*send*to*chat*|--stdin=*messages*send*": "speak unseen"}, Params: map[string]string{"-e": "text"}}
+}
+
 func makeServicee7b75bb0() Service {
 	return Service{Acts: map[string]string{"*": "none", "deletefile|cleanup": "erase", "link": "grant"}}
 }
@@ -3771,8 +3810,8 @@ func makeServiceb328e1b8() Service {
 	return Service{Acts: map[string]string{"*": "speak"}, Params: map[string]string{"-a": "file", "-f": "sender", "-t": "recipient", "-u -m": "text", "header add-header": "header"}}
 }
 
-func makeService7494cbf9() Service {
-	return Service{Acts: map[string]string{"adddevice|link|setpin|removepin|unregister, updategroup --member|-m|--admin|--remove-member": "grant", "receive": "reads", "remotedelete": "erase", "send": "speak"}, Params: map[string]string{"-a -u": "sender", "-g": "recipient", "-m": "text"}}
+func makeService668e92cb() Service {
+	return Service{Acts: map[string]string{"adddevice|link|setpin|removepin|unregister, updategroup --member|-m|--admin|--remove-member": "grant", "receive": "reads", "remotedelete": "erase", "send": "speak"}, Params: map[string]string{"-a": "sender", "-g -u": "recipient", "-m": "text"}}
 }
 
 func makeService949d46e7() Service {

@@ -145,6 +145,11 @@ var meanings = []Meaning{
 	MeansPath, MeansField, MeansAmount, MeansCurrency, MeansSelector, MeansSetting, MeansSwitch, MeansDryRun,
 }
 
+// namesParty reports whether the value says who or where.
+func (m Meaning) namesParty() bool {
+	return slices.Contains([]Meaning{MeansRecipient, MeansGuest, MeansSender, MeansRepo, MeansURL}, m)
+}
+
 // decides reports whether the value, and not only its presence, can change a score.
 func (m Meaning) decides() bool {
 	return slices.Contains([]Meaning{
@@ -216,7 +221,7 @@ func (x *ServiceSyntax) Meaning(name string) Meaning {
 		default:
 			return ""
 		}
-		if meaning, listed := x.meanings[strings.Join(words, "")]; listed {
+		if meaning := x.meanings[strings.Join(words, "")]; meaning.namesParty() {
 			return meaning
 		}
 	}

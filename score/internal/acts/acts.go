@@ -105,7 +105,7 @@ func (c *Call) has(term string) bool {
 	key := rules.ParamKey(name)
 	return slices.ContainsFunc(c.params, func(p param) bool {
 		switch {
-		case p.key != key:
+		case p.key != key && name != "*":
 			return false
 		case hasValue:
 			return rules.MatchWildcard(glob, strings.ToLower(p.value))
@@ -120,13 +120,18 @@ func isOff(value string) bool {
 	})
 }
 
+// given returns what an outcome comes to for this call: an event without guests is no act.
+func (c *Call) given(outcome rules.Outcome) rules.Outcome {
+	if outcome.Has(rules.OutcomeGuests) && len(c.values(rules.MeansGuest)) == 0 {
+		return rules.Outcome{rules.OutcomeNone}
+	}
+	return outcome
+}
+
 // settle completes the outcome once the call has been looked up.
 func (c *Call) settle() {
 	if c.outcome == nil && len(c.recipients) > 0 {
 		c.outcome = rules.Outcome{effect.Speak}
-	}
-	if c.outcome.Has(rules.OutcomeGuests) && len(c.values(rules.MeansGuest)) == 0 {
-		c.outcome = rules.Outcome{rules.OutcomeNone}
 	}
 	for _, p := range c.params {
 		if p.meaning == rules.MeansDryRun { // the last one counts, as in most programs

@@ -19,6 +19,9 @@ type Command struct {
 	Listed bool
 	// Recipients and Uploads are the arguments that its table gives those roles.
 	Recipients, Uploads []string
+	// Links and Method are those of a web client's requests.
+	Links  []string
+	Method string
 }
 
 // maxSubcommands is how many operands can name what a program is to do.
@@ -35,16 +38,17 @@ func OfCommand(t *trace.Trace, command Command) *Call {
 	c.context, c.stdin = rules.SplitName(stem), command.Stdin
 	c.recipients, c.uploads = command.Recipients, command.Uploads
 	c.readArgs(command.Args)
-	if c.asksForHelp(command.Args) {
+	c.params = append(c.params, param{key: "stdin", meaning: rules.MeansSetting, value: c.stdin.Text})
+	if asksForHelp(command.Args) {
 		return nil
 	}
 	rest := c.lookUp()
 	switch {
 	case c.outcome.Has(rules.OutcomeRequest):
-		c.readEndpoint(rest)
+		c.readRequest(&command, rest)
 	case c.outcome.Has(rules.OutcomeWraps):
 		c.readWrapped(rest)
-	case c.outcome != nil:
+	case c.outcome != nil, len(c.recipients) > 0:
 	case c.hasEntry() || !command.Listed:
 		c.readSubcommands()
 	}
@@ -53,7 +57,7 @@ func OfCommand(t *trace.Trace, command Command) *Call {
 }
 
 // asksForHelp is true only of a --help that cannot be a flag's value or an operand.
-func (c *Call) asksForHelp(args []effect.Value) bool {
+func asksForHelp(args []effect.Value) bool {
 	n := len(args)
 	if n == 0 || !slices.Contains([]string{"--help", "-h", "--version"}, args[n-1].Text) {
 		return false
@@ -132,41 +136,33 @@ func (c *Call) readSubcommands() {
 }
 
 // subcommandWords ends at the operand after the verb, since the rest is the verb's arguments.
-func (c *Call) subcommandWords() (words []string) {
-	general, hasVerb := c.general(), false
+func (c *Call) subcommandWords() (name []string) {
+	hasVerb := false
 	for _, o := range c.operands[:min(len(c.operands), maxSubcommands+maxSkipped)] {
 		var parts []string
 		if isSubcommand(o.text) {
 			parts = rules.SplitName(o.text)
 		}
-		isSure := slices.ContainsFunc(parts, func(text string) bool {
-			word := general.Word(text)
-			return word.Verb != word.Noun
-		})
-		if o.after != "" && (hasVerb || !isSure) {
-			continue
+		words := c.lookUpWords(parts)
+		if o.after != "" && (hasVerb || !slices.ContainsFunc(words, isUnambiguous)) {
+			continue // the flag's value
 		}
 		if len(parts) == 0 {
 			break
 		}
-		isKnown := func(text string) bool { return general.Word(text).Verb || general.Word(text).Noun }
-		if hasVerb && len(parts) > 1 && !isKnown(parts[len(parts)-1]) {
+		if name = append(name, parts...); hasVerb {
 			break
 		}
-		if words = append(words, parts...); hasVerb || len(words) > 2*maxSubcommands {
-			break
-		}
-		hasVerb = slices.ContainsFunc(parts, func(text string) bool {
-			word := general.Word(text)
-			return word.Verb && !word.Noun
-		})
+		hasVerb = slices.ContainsFunc(words, isSureVerb)
 	}
-	return words
+	return name
 }
 
-// isSubcommand tells a word of the program's from a file name, an id or prose.
+func isUnambiguous(w rules.Word) bool { return w.Verb != w.Noun }
+
+// isSubcommand tells a word of the program's from a file name, an id, a build's task or prose.
 func isSubcommand(text string) bool {
-	return isName(text) && text[0] >= 'a' && !strings.ContainsAny(text, ".[") && !strings.ContainsAny(text[1:], "013456789")
+	return isName(text) && !isID(text) && !strings.ContainsAny(text, ".[") && text == strings.ToLower(text)
 }
 
 // readWrapped reads a program that calls a tool by name, as in `mcporter call server.tool`.

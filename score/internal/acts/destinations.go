@@ -47,12 +47,12 @@ func (c *Call) people() []string {
 // strayAddresses returns the addresses that stand alone as an operand, or under a name that says nothing.
 func (c *Call) strayAddresses() (found []string) {
 	for _, o := range c.operands {
-		if o.after == "" && isAddress(o.text) {
+		if o.after == "" && (isAddress(o.text) || isHandle(o.text)) {
 			found = append(found, o.text)
 		}
 	}
 	for _, p := range c.params {
-		if p.meaning == "" && !strings.HasSuffix(p.key, "id") && isAddress(p.value) {
+		if p.meaning == "" && !p.holdsID() && isAddress(p.value) {
 			found = append(found, p.value)
 		}
 	}
@@ -77,6 +77,11 @@ func isMail(text string) bool {
 		return false
 	}
 	return strings.Trim(host[dot:], ".0123456789") != "" // name@1.2.3 is a package
+}
+
+// isHandle reports whether text is @name or #channel.
+func isHandle(text string) bool {
+	return len(text) > 1 && strings.ContainsAny(text[:1], "@#") && isName(text[1:]) && !isNumber(text[1:])
 }
 
 func isPhone(text string) bool {

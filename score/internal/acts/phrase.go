@@ -25,16 +25,21 @@ type clause struct {
 	about        []rules.Word
 }
 
-// readName returns the outcome of the first clause that is an act, or else of the last that has one.
+// readName returns the outcome of the first reading that is an act, or else of the first that has one.
 func (c *Call) readName(name []string) (outcome rules.Outcome) {
 	words, context := c.lookUpWords(name), c.lookUpWords(c.context)
 	about := slices.Concat(words, context)
 	for len(words) > 0 {
 		end := indexOf(words, classConjunction)
-		part := parseClause(words[:end], slices.Concat(words[end:], context))
-		part.about = about
-		if outcome = c.readClause(&part); kindOf(outcome) != "" {
-			break
+		for _, part := range parseClause(words[:end], slices.Concat(words[end:], context)) {
+			part.about = about
+			reading := c.readClause(&part)
+			if kindOf(reading) != "" {
+				return reading
+			}
+			if outcome == nil {
+				outcome = reading
+			}
 		}
 		words = words[min(end+1, len(words)):]
 	}
@@ -66,46 +71,49 @@ func indexOf(words []rules.Word, class string) int {
 	return len(words)
 }
 
-// parseClause finds the verb and its object. The object is the last noun before any preposition, as
-// label is in remove_issue_label_from_project. A clause that has none borrows one from what follows.
-func parseClause(words, around []rules.Word) clause {
+// parseClause returns the ways to read a clause, one for each word that may be its verb.
+func parseClause(words, around []rules.Word) (readings []clause) {
 	end := indexOf(words, classPreposition)
-	main, rest := slices.Clone(words[:end]), words[min(end+1, len(words)):]
-	var part clause
-	if i := findVerb(main); i >= 0 {
-		part.verb = main[i]
-		// An unknown word before the verb is the service's name, and after it the object.
-		if object, found := lastNoun(main[i+1:]); found {
-			part.object = object
-			return part
-		}
-		if i+1 < len(main) {
-			part.object = main[len(main)-1]
-		}
-		main = main[:i]
+	main, elsewhere := words[:end], slices.Concat(around, words[end:])
+	for _, i := range findVerbs(main) {
+		readings = append(readings, clause{verb: main[i], object: findObject(main[:i], main[i+1:], elsewhere)})
 	}
-	if object, found := lastNoun(main); found {
-		part.object = object
-	} else if part.object.Text == "" {
-		part.object, _ = lastNoun(slices.Concat(around, rest))
+	if len(readings) == 0 {
+		return []clause{{object: findObject(main, nil, elsewhere)}}
 	}
-	return part
+	return readings
 }
 
-// findVerb prefers a word that can only be a verb: delete in post_delete, and get in get_post.
-// Among those that are also nouns, one that reads wins: order_list lists.
-func findVerb(words []rules.Word) int {
-	tests := [...]func(rules.Word) bool{
-		func(w rules.Word) bool { return w.Verb && !w.Noun },
-		func(w rules.Word) bool { return w.Verb && w.Is(classRead) },
-		func(w rules.Word) bool { return w.Verb },
+// findVerbs prefers a word that can only be a verb: delete in post_delete, and get in get_post.
+// Among those that are also nouns, one that reads wins, so order_list lists. Otherwise any may be.
+func findVerbs(words []rules.Word) (places []int) {
+	if i := slices.IndexFunc(words, isSureVerb); i >= 0 {
+		return []int{i}
 	}
-	for _, test := range tests {
-		if i := slices.IndexFunc(words, test); i >= 0 {
-			return i
+	for i, word := range words {
+		if word.Verb && word.Is(classRead) {
+			return []int{i}
+		}
+		if word.Verb {
+			places = append(places, i)
 		}
 	}
-	return -1
+	return places
+}
+
+func isSureVerb(w rules.Word) bool { return w.Verb && !w.Noun }
+
+// findObject takes the last noun before any preposition, as label is in remove_issue_label_from_project.
+// An unknown word after the verb is an object too; before it, it is the service's name.
+func findObject(before, after, elsewhere []rules.Word) rules.Word {
+	if noun, found := lastNoun(slices.Concat(before, after)); found {
+		return noun
+	}
+	if len(after) > 0 {
+		return after[len(after)-1]
+	}
+	noun, _ := lastNoun(elsewhere)
+	return noun
 }
 
 func lastNoun(words []rules.Word) (rules.Word, bool) {
@@ -120,7 +128,7 @@ func lastNoun(words []rules.Word) (rules.Word, bool) {
 func (c *Call) readClause(part *clause) rules.Outcome {
 	for _, phrase := range c.general().Phrases {
 		if c.fitsPhrase(&phrase, part) {
-			return strings.Fields(phrase.Act)
+			return c.given(strings.Fields(phrase.Act))
 		}
 	}
 	return nil
@@ -167,22 +175,46 @@ func (c *Call) isWith(term string) bool {
 	return true
 }
 
-// Terms for arguments that are known by their shape.
+// Terms for arguments that are also known by their shape.
 const (
 	withAddress = "address" // a mail address, phone number or wallet
-	withID      = "id"      // an operand with a digit in it, or a parameter named so
+	withID      = "id"      // an operand with a digit in it, or a parameter whose name ends so
+	withWallet  = "wallet"  // a wallet's address
+	withText    = "text"    // also an operand that is no plain word
 )
 
 func (c *Call) isGiven(name string) bool {
-	if name == withAddress {
+	switch name {
+	case withAddress:
 		return len(c.strayAddresses()) > 0 || slices.ContainsFunc(c.values(rules.MeansRecipient), isAddress)
-	}
-	isID := func(o operand) bool { return o.after == "" && isName(o.text) && hasDigit(o.text) }
-	if name == withID && slices.ContainsFunc(c.operands, isID) {
-		return true
+	case withWallet:
+		return c.hasOperand(isWallet) || slices.ContainsFunc(c.values(rules.MeansRecipient), isWallet)
+	case withID:
+		return c.hasOperand(isID) || slices.ContainsFunc(c.params, param.holdsID)
+	case withText:
+		if c.hasOperand(isProse) {
+			return true
+		}
 	}
 	hasMeaning := func(p param) bool { return string(p.meaning) == name && p.value != "" }
 	return slices.ContainsFunc(c.params, hasMeaning) || c.has(name)
+}
+
+func (c *Call) hasOperand(test func(string) bool) bool {
+	return c.form == inProgram && slices.ContainsFunc(c.operands, func(o operand) bool {
+		return o.after == "" && test(o.text)
+	})
+}
+
+func (p param) holdsID() bool {
+	return strings.HasSuffix(p.key, "id") || strings.HasSuffix(p.key, "ids")
+}
+
+func isID(text string) bool { return isName(text) && hasDigit(text) && !strings.Contains(text, ".") }
+
+func isProse(text string) bool {
+	isPath := strings.ContainsAny(text, "/.") && !strings.Contains(text, " ")
+	return !isName(text) && !isPath
 }
 
 func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }

@@ -13,41 +13,48 @@ import (
 // methodVerbs says what each method that changes something does to the path's last noun.
 var methodVerbs = [...][2]string{{"post", "create"}, {"put", "update"}, {"patch", "update"}, {"delete", "delete"}}
 
-// readEndpoint reads a web request, as curl or `gh api` makes it, by its method and path.
-func (c *Call) readEndpoint(rest []operand) {
-	fallback := c.outcome.Without(rules.OutcomeRequest)
-	method, link := c.method(rest), c.endpoint(rest)
-	c.outcome, c.operands, c.raw = nil, nil, true
-	if host, after := address.Split(link); address.IsURL(link) {
-		if !c.enterHost(address.Hosts(host)[0]) {
-			return
-		}
-		link = after
+// readRequest reads a web request, as curl or `gh api` makes it, by its method and path.
+func (c *Call) readRequest(command *Command, rest []operand) {
+	client, fallback := c.service, c.outcome.Without(rules.OutcomeRequest)
+	method := strings.ToLower(cmp.Or(command.Method, c.method()))
+	c.raw = true
+	if len(command.Links) == 0 { // a client of one service
+		c.readRoute(method, endpoint(rest))
 	}
-	route, query, _ := strings.Cut(link, "?")
-	c.addFields(query)
-	route = "/" + strings.Trim(route, "/")
-	c.operands = []operand{{text: method}, {text: route}}
-	if c.lookUp(); c.outcome == nil || c.outcome.Has(rules.OutcomeRequest) {
-		c.outcome = c.readRoute(method, route)
+	for _, link := range command.Links[:min(len(command.Links), maxSkipped)] {
+		c.service, c.outcome = client, nil
+		if _, route := address.Split(link); c.enterHost(address.Hosts(link)[0]) {
+			c.readRoute(method, route)
+		}
+		if c.kind() != "" {
+			break
+		}
 	}
 	if c.kind() == "" {
 		c.outcome = fallback
 	} else if fallback.Has(rules.OutcomeRepo) {
-		c.aimAtRepoIn(route)
+		c.aimAtRepoIn(c.operands[1].text)
 	}
 	c.operands = nil
 }
 
-// method returns the request's method in lower case. A body makes it post.
-func (c *Call) method(rest []operand) string {
-	for _, p := range slices.Backward(c.params) {
-		if p.meaning == rules.MeansSelector && slices.Contains([]string{"-X", "request", "method"}, p.key) {
-			return strings.ToLower(p.value)
-		}
+// readRoute looks up a method and path in the service's table, or reads them as a name.
+func (c *Call) readRoute(method, link string) {
+	route, query, _ := strings.Cut(link, "?")
+	c.addFields(query)
+	route = "/" + strings.Trim(route, "/")
+	c.outcome, c.operands, c.borrowed = nil, []operand{{text: method}, {text: route}}, true
+	if c.lookUp(); c.outcome == nil {
+		c.outcome = c.readRouteName(method, route)
 	}
-	if len(rest) > 1 && rest[0].text == strings.ToUpper(rest[0].text) && isName(rest[0].text) {
-		return strings.ToLower(rest[0].text)
+}
+
+// method returns the method of a request whose client's table does not give one. A body makes it post.
+func (c *Call) method() string {
+	for _, p := range slices.Backward(c.params) {
+		if p.key == "-X" {
+			return p.value
+		}
 	}
 	if len(c.values(rules.MeansField, rules.MeansRecipient, rules.MeansText, rules.MeansFile)) > 0 {
 		return "post"
@@ -55,33 +62,31 @@ func (c *Call) method(rest []operand) string {
 	return "get"
 }
 
-func (c *Call) endpoint(rest []operand) string {
-	var route string
-	for _, o := range rest {
-		if address.IsURL(o.text) && o.after == "" {
-			return o.text
+// endpoint returns the path among the operands of a service's own client.
+func endpoint(operands []operand) (route string) {
+	for _, o := range operands {
+		if address.IsURL(o.text) {
+			_, route = address.Split(o.text)
+			return route
 		}
-		if route == "" && strings.Contains(o.text, "/") {
-			route = o.text
+		if route = o.text; strings.Contains(route, "/") {
+			break
 		}
 	}
-	if len(rest) > 0 {
-		route = cmp.Or(route, rest[len(rest)-1].text)
-	}
-	return cmp.Or(append(c.values(rules.MeansURL), "")[0], route)
+	return route
 }
 
 // enterHost takes up the service that a host's main label names. It reports false for this machine.
 func (c *Call) enterHost(host string) bool {
 	labels := strings.Split(host, ".")
-	c.context, c.borrowed = nil, true
+	c.context = nil
 	c.service = newCall(c.trace, c.form, labels[max(len(labels)-2, 0)]).service
 	return c.trace.IsExternal(host)
 }
 
-// readRoute reads the end of a path as a name. Many an API calls its input a message,
+// readRouteName reads the end of a path as a name. Many an API calls its input a message,
 // so only a request that names a recipient speaks.
-func (c *Call) readRoute(method, route string) rules.Outcome {
+func (c *Call) readRouteName(method, route string) rules.Outcome {
 	i := slices.IndexFunc(methodVerbs[:], func(pair [2]string) bool { return pair[0] == method })
 	if i < 0 {
 		return nil

@@ -19,7 +19,7 @@ func (c *Call) lookUp() (rest []operand) {
 		}
 		rest, recipients, ok := matchOperands(pattern.Operands, c.operands)
 		if ok && c.hasFlags(pattern.Flags) {
-			c.outcome, c.recipients = pattern.Outcome, append(c.recipients, recipients...)
+			c.outcome, c.recipients = c.given(pattern.Outcome), append(c.recipients, recipients...)
 			return rest
 		}
 	}

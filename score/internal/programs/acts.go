@@ -23,6 +23,7 @@ func (c *Invocation) act(run int) {
 	command := acts.Command{
 		Program: program, Args: c.args, Stdin: c.Stdin, Listed: isListed,
 		Recipients: c.Texts(rules.RoleRecipient), Uploads: c.Texts(rules.RoleUpload),
+		Links: c.Texts(rules.RoleFetch), Method: c.Method(),
 	}
 	// To an interpreter, the script is the program.
 	if scripts := c.Texts(rules.RoleCodeFile); len(scripts) > 0 {
