@@ -13,6 +13,8 @@ type Rebuilt struct {
 	Always bool     `toml:"always" json:"always,omitzero"`  // the name alone tells
 	Beside []string `toml:"beside" json:"beside,omitempty"` // a file in the same folder tells
 	Holds  []string `toml:"holds" json:"holds,omitempty"`   // a file inside it tells
+	// IgnoredBeside is like Beside, but counts only if the .gitignore there names the folder too.
+	IgnoredBeside []string `toml:"ignored_beside" json:"ignored_beside,omitempty"`
 	// Never has it saved, whatever an earlier file says.
 	Never bool `toml:"never" json:"never,omitzero"`
 }
@@ -21,11 +23,12 @@ func (r Rebuilt) over(base Rebuilt) Rebuilt {
 	return Rebuilt{
 		Always: r.Always || base.Always, Never: r.Never || base.Never,
 		Beside: slices.Concat(base.Beside, r.Beside), Holds: slices.Concat(base.Holds, r.Holds),
+		IgnoredBeside: slices.Concat(base.IgnoredBeside, r.IgnoredBeside),
 	}
 }
 
 func (r Rebuilt) check() error {
-	for _, sign := range slices.Concat(r.Beside, r.Holds) {
+	for _, sign := range slices.Concat(r.Beside, r.Holds, r.IgnoredBeside) {
 		if _, err := path.Match(sign, ""); err != nil || sign != path.Base(sign) {
 			return i18n.Msg("undo.bad_sign", "value", sign)
 		}

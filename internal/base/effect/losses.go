@@ -1,0 +1,8 @@
+package effect
+
+// Tags of the text effects that say what a call would lose for good. They depend on what is on disk.
+const (
+	Unsaved       = "unsaved"        // the files cannot be saved first; the text says why
+	LostSecret    = "lost-secret"    // the text is the path of a secret file, which is never saved
+	DroppedMemory = "dropped-memory" // the text is the path of a memory file that loses most of its content
+)

@@ -1,0 +1,129 @@
+package undo
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/oasis-rules/oasis/i18n"
+)
+
+const (
+	// smallFile is the size up to which a file is read into memory, which is quicker than a reflink.
+	smallFile = 64 << 10
+	// chunk is how much is copied between two looks at the deadline.
+	chunk = 8 << 20
+)
+
+// saveContent stores a file's content, unless the store has it, and returns its sum and size.
+func (b *batch) saveContent(ctx context.Context, name string, size int64) (string, int64, error) {
+	file, err := openFile(name)
+	if err != nil {
+		return "", 0, err
+	}
+	defer file.Close()
+	if size > smallFile {
+		return b.saveLarge(ctx, file, size)
+	}
+	data := make([]byte, size)
+	n, err := io.ReadFull(file, data)
+	if err != nil && !isShort(err) {
+		return "", 0, err
+	}
+	return b.saveSmall(data[:n])
+}
+
+// isShort reports whether an error only means that a file has shrunk since it was measured.
+func isShort(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) }
+
+func (b *batch) saveSmall(data []byte) (string, int64, error) {
+	hash := sha256.Sum256(data)
+	sum, size := hex.EncodeToString(hash[:]), int64(len(data))
+	if stored, err := os.ReadFile(b.object(sum)); err == nil && bytes.Equal(stored, data) {
+		return sum, size, nil
+	}
+	part := b.partName()
+	if err := os.WriteFile(part, data, 0o600); err != nil {
+		return "", 0, err
+	}
+	b.added.Add(roomFor(size))
+	return sum, size, os.Rename(part, b.object(sum))
+}
+
+// saveLarge takes the sum of the copy, not of the file, which may be changing.
+func (b *batch) saveLarge(ctx context.Context, file *os.File, size int64) (sum string, _ int64, err error) {
+	part := b.partName()
+	defer func() { _ = os.Remove(part) }() // it is gone if all went well
+	if reflink(file, part) != nil {
+		if err := copyFile(ctx, file, size, part); err != nil {
+			return "", 0, err
+		}
+	}
+	if sum, size, err = measure(ctx, part); err != nil {
+		return "", 0, err
+	}
+	if _, err := os.Lstat(b.object(sum)); err != nil {
+		b.added.Add(roomFor(size))
+	}
+	return sum, size, os.Rename(part, b.object(sum))
+}
+
+func (s *Store) partName() string { return filepath.Join(s.objects(), rand.Text()+".part") }
+
+func copyFile(ctx context.Context, from io.Reader, size int64, name string) error {
+	to, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = copyUntil(ctx, to, io.LimitReader(from, size))
+	return errors.Join(err, to.Close())
+}
+
+func measure(ctx context.Context, name string) (sum string, size int64, err error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return "", 0, err
+	}
+	defer file.Close()
+	hash := sha256.New()
+	size, err = copyUntil(ctx, hash, file)
+	return hex.EncodeToString(hash.Sum(nil)), size, err
+}
+
+// copyUntil is io.Copy that gives up when ctx ends.
+func copyUntil(ctx context.Context, to io.Writer, from io.Reader) (size int64, err error) {
+	for ctx.Err() == nil {
+		n, err := io.CopyN(to, from, chunk)
+		size += n
+		if errors.Is(err, io.EOF) {
+			return size, nil
+		}
+		if err != nil {
+			return size, err
+		}
+	}
+	return size, ctx.Err()
+}
+
+// WriteContent writes out a saved file's content. It fails, at the end, if that is not what was saved.
+func (s *Store) WriteContent(to io.Writer, e *Entry) error {
+	object, err := os.Open(s.object(filepath.Base(e.Sum)))
+	if err != nil {
+		return i18n.Msg("undo.damaged", "path", e.Path.String())
+	}
+	defer object.Close()
+	hash := sha256.New()
+	if _, err := io.Copy(io.MultiWriter(to, hash), object); err != nil {
+		return err
+	}
+	if hex.EncodeToString(hash.Sum(nil)) != e.Sum {
+		return i18n.Msg("undo.damaged", "path", e.Path.String())
+	}
+	return nil
+}

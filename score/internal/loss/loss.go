@@ -1,0 +1,176 @@
+// Package loss works out, from a call's effects and from what is on disk, the
+// files that the call would delete or overwrite. Where it cannot tell which
+// files a program picks, it names more rather than fewer.
+package loss
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/oasis-rules/oasis/internal/base/effect"
+	"github.com/oasis-rules/oasis/score/internal/trace"
+)
+
+// The most that is saved for one call.
+const (
+	MaxFiles = 10_000
+	MaxBytes = 256 << 20
+)
+
+// Tags in the program and tool tables that this package reads.
+const (
+	tagDiscards   = "discards"
+	tagExtracts   = "extracts"
+	tagListsFiles = "lists-files"
+	tagMirrors    = "mirrors"
+	tagPatches    = "patches"
+	tagPaths      = "paths"
+	tagSyncs      = "skips-same"
+	tagUnlisted   = "unlisted"
+)
+
+// File is a file, link or folder that a call may destroy. A folder stands for itself, without what it holds.
+type File struct {
+	Path string // with no link on the way to it
+	// Unsure is set if the call may leave it alone, and IfGone if it can then only delete it.
+	IfGone, Unsure bool
+}
+
+// Note is something that the owner should be asked about.
+type Note struct {
+	Effect int // the cause
+	About  string
+}
+
+// Report is what a call would lose.
+type Report struct {
+	// Files is what to save. It is empty if TooMuch is set.
+	Files []File
+	// TooMuch names the limit that the call is beyond.
+	TooMuch *Note
+	// Secrets has the first secret files that are lost. Those are never saved.
+	Secrets []Note
+}
+
+// Find returns what a call of the named tool would lose.
+func Find(t *trace.Trace, tool string) Report {
+	if t.Env.Files == nil || t.Refused() || !effect.Any(t.Effects, mayDestroy) {
+		return Report{}
+	}
+	f := &finder{disk: disk{Trace: t}, tool: tool, index: map[string]int{}}
+	for f.cause = range t.Effects {
+		if e := &t.Effects[f.cause]; mayDestroy(e) {
+			f.follow(e)
+		}
+		if f.stopped() {
+			f.Files, f.TooMuch = nil, cmp.Or(f.TooMuch, &Note{f.cause, "> 200,000"})
+			break
+		}
+	}
+	return f.Report
+}
+
+func mayDestroy(e *effect.Effect) bool {
+	if e.Tags.HasAny(effect.Remote, effect.DryRun, effect.Harmless) {
+		return false
+	}
+	switch e.Verb {
+	case effect.Delete:
+		// A move is followed from its write, and a wipe is never let through.
+		return !e.Tags.HasAny(effect.Moved, effect.SystemRoot, effect.HomeRoot)
+	case effect.Write:
+		return overwrites(e)
+	case effect.Read:
+		return e.Program == "rmdir"
+	case effect.Run:
+		return e.Tags.HasAny(tagDiscards, tagPaths, tagExtracts, tagPatches) || aborts(e)
+	}
+	return false
+}
+
+func overwrites(e *effect.Effect) bool {
+	return e.Verb == effect.Write && !e.Tags.HasAny(effect.Append, effect.Permissions, effect.Remote, effect.Harmless)
+}
+
+// follow adds what one effect destroys.
+func (f *finder) follow(e *effect.Effect) {
+	switch {
+	case e.Verb == effect.Delete:
+		f.deleted(e)
+	case e.Verb == effect.Write:
+		f.written(e)
+	case e.Verb == effect.Read:
+		f.named(e, fate{deleted: true})
+	case e.Tags.Has(tagExtracts):
+		f.extracted(f.command(f.cause))
+	case e.Tags.Has(tagPatches):
+		for _, section := range f.sections(f.cause) {
+			f.overwrite(section.file, fate{})
+		}
+	default:
+		f.discarded(f.command(f.cause))
+	}
+}
+
+func (f *finder) deleted(e *effect.Effect) {
+	isMirror := func(next *effect.Effect) bool { return next.Verb == effect.Write && next.Tags.Has(tagMirrors) }
+	if next := f.cause + 1; next < len(f.Effects) && isMirror(&f.Effects[next]) {
+		return // the mirror's write tells what goes
+	}
+	if to := f.toolsDestination(e); to != "" {
+		f.move(e.Target, to)
+		return
+	}
+	// A file tool is not asked whether it takes a whole folder.
+	f.named(e, fate{deleted: true, whole: e.Tags.Has(effect.Recursive) || e.Program == f.tool})
+}
+
+func (f *finder) written(e *effect.Effect) {
+	if link := f.LinkOf(f.cause); link != "" {
+		f.lose(link, fate{})
+		if e.Tags.Has(effect.NamesOnly) {
+			return // one link takes another's place
+		}
+	}
+	if source := f.sourceOf(e); source != nil {
+		f.copied(source, e)
+		return
+	}
+	// A name that is made up at run time, as from the date, is taken to be new.
+	if isKnown(e.Target) || e.Tags.HasAny(effect.Exists, effect.Wildcard) {
+		f.named(e, fate{})
+	}
+}
+
+// named adds the files that an effect's target stands for.
+func (f *finder) named(e *effect.Effect, how fate) {
+	f.movedEarlier(e.Target, how)
+	if search := f.searchBehind(e); search != nil {
+		f.found(search, e, how)
+		return
+	}
+	if e.Tags.Has(effect.Unresolved) {
+		f.guessFromInput(e, how)
+		return
+	}
+	if !isKnown(e.Target) && isScratch(e.Tags) {
+		return
+	}
+	if !isKnown(e.Target) {
+		how.certainty = guessed
+	}
+	isGlob := e.Tags.Has(effect.Wildcard)
+	if isGlob && e.Program == f.tool {
+		isGlob = f.stat(e.Target) == nil // a file tool takes app/[id] as it stands
+	}
+	for _, name := range f.expand(e.Target, isGlob) {
+		f.destroy(name, how)
+	}
+}
+
+func isKnown(name string) bool { return !strings.Contains(name, effect.Hole) }
+
+// isScratch reports whether a path lies in a temp folder, apart from the workspace.
+func isScratch(tags effect.Tags) bool {
+	return tags.Has(effect.Temp) && !tags.HasAny(effect.Workspace, effect.WorkspaceRoot, effect.Outside)
+}
