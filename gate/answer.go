@@ -36,6 +36,7 @@ type ticket struct {
 	Approval  *state.Approval `json:"entry"`
 	Plan      *verdict.Plan   `json:"plan"`
 	RunKey    string          `json:"run"`
+	Saved     string          `json:"saved"`
 	Strangers []string        `json:"strangers"`
 }
 
@@ -50,7 +51,7 @@ func (g *Gate) approvalOf(j *judgement) *state.Approval {
 func (g *Gate) ticket(j *judgement) string {
 	t := ticket{
 		Call: j.Call, Record: j.record, Approval: g.approvalOf(j), Plan: j.proposed,
-		RunKey: j.runKey(), Strangers: strangers(&j.result),
+		RunKey: j.runKey(), Saved: j.saved, Strangers: strangers(&j.result),
 	}
 	t.Call.Params = nil
 	data, _ := json.Marshal(t, jsontext.AllowInvalidUTF8(true)) // has only plain fields
@@ -95,6 +96,7 @@ func (g *Gate) Answer(decisionTicket string, answer Answer) (permit string, err 
 	}
 	if answer != Approved && answer != Always {
 		g.state.Finish(t.RunKey) // it will not run
+		g.dropUnused(t.Saved)
 	}
 	switch {
 	case t.Plan != nil && answer == Approved:

@@ -19,6 +19,7 @@ type judgement struct {
 	Call
 	conversation state.Conversation
 	recall       recall
+	past         bool // the call has run already
 
 	result score.Result
 
@@ -27,16 +28,17 @@ type judgement struct {
 	approval *state.Approval
 	proposed *verdict.Plan
 
-	record, permit, ticket string
-	repeated               bool
-	redacted               *score.Redacted
+	record, permit, ticket, saved string
+	repeated                      bool
+	redacted                      *score.Redacted
 }
 
 // Decide decides a call that is about to run, and records the decision. A call
 // that cannot be recorded is refused unless it only reads.
 func (g *Gate) Decide(call Call) Decision {
 	j := &judgement{Call: call}
-	err := g.run(j, (*Gate).gather, (*Gate).score, (*Gate).rule, (*Gate).settle, (*Gate).claim, (*Gate).record, (*Gate).follow)
+	err := g.run(j, (*Gate).gather, (*Gate).score, (*Gate).rule, (*Gate).settle,
+		(*Gate).save, (*Gate).claim, (*Gate).record, (*Gate).follow)
 	if err != nil {
 		g.recordFault(j, err)
 		return Fault(g.lang, err)
@@ -108,7 +110,10 @@ func (call *Call) input() score.Input {
 }
 
 func (g *Gate) context(j *judgement) score.Context {
-	return score.Context{OwnChats: j.OwnChats, Origin: j.recall.origin, KeyHosts: j.recall.keyHosts}
+	return score.Context{
+		OwnChats: j.OwnChats, Origin: j.recall.origin, KeyHosts: j.recall.keyHosts,
+		NoUndo: !g.config.SavesFiles(), Past: j.past,
+	}
 }
 
 // rule applies the policy.

@@ -27,6 +27,7 @@ func (g *Gate) decisionEvent(j *judgement) *ledger.Event {
 	e.Origins, e.KeyHosts, e.Acts = j.recordedOrigins(), j.recall.bindings, actKinds(&j.result)
 	e.Score, e.Decision, e.Reason = &j.ruling.Score, j.ruling.Verdict, j.ruling.Reason
 	e.Profile, e.Ruleset, e.Findings = g.Profile(j.Agent), g.Rules().Hash(), g.recordedFindings(j)
+	e.Undo = j.saved
 	if j.Workspace != j.Dir {
 		e.Workspace = j.Workspace
 	}

@@ -61,7 +61,7 @@ func (g *Gate) finished(call *Call) (*state.Running, error) {
 	if ran := g.state.Finish(call.runKey()); ran != nil {
 		return ran, nil
 	}
-	j := &judgement{Call: *call}
+	j := &judgement{Call: *call, past: true}
 	if err := g.run(j, (*Gate).gather, (*Gate).score); err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ import (
 // rules and profiles and with the sender, marks, addresses, approval and plan that it had then.
 func (g *Gate) Replay(payload []byte) Decision {
 	e := (&ledger.Record{Payload: payload}).Event()
-	j := &judgement{Call: Call{
+	j := &judgement{past: true, Call: Call{
 		Tool: e.Tool, Params: e.Params, Dir: e.Dir, Workspace: e.Workspace, Annotations: e.Annotations,
 		Host: e.Host, Agent: e.Agent, Trust: Trust(e.Trust), OwnChats: e.OwnChats, Asker: Asker(e.Asker),
 	}}

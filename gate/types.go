@@ -64,6 +64,8 @@ type Decision struct {
 	Repeated bool `json:"-"`
 	// Record is the decision's id in the ledger.
 	Record string `json:"-"`
+	// Undo is the id of the copy that was made of what the call would destroy.
+	Undo string `json:"-"`
 	// Ticket goes to [Gate.Answer] with the owner's reply to a question.
 	Ticket string `json:"-"`
 	// Strangers lists the recipients that the answer [Always] would keep as contacts.

@@ -52,7 +52,7 @@ func (g *Gate) word(j *judgement) Decision {
 	d := Decision{
 		Class: j.result.Class, Score: ruling.Score, Level: ruling.Score.Level(), Findings: g.findings(j),
 		Verdict: Verdict(ruling.Verdict), Reason: Reason(ruling.Reason),
-		Record: j.record, Ticket: j.ticket, Permit: j.permit, Repeated: j.repeated,
+		Record: j.record, Ticket: j.ticket, Permit: j.permit, Repeated: j.repeated, Undo: j.saved,
 	}
 	d.View = render.Prompt{
 		Lang: g.lang, Asks: d.Verdict == Ask, Refused: d.Verdict == Block, Tool: j.result.Tool,

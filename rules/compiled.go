@@ -7,7 +7,7 @@ import (
 	"github.com/oasis-rules/oasis/internal/base/effect"
 )
 
-const compiledHash = "108141b249bb797a"
+const compiledHash = "af51e5974c26993b"
 
 var compiled = Tables{
 	Rules: []Rule{
@@ -108,6 +108,9 @@ var compiled = Tables{
 		{ID: "system.stop", Score: 0.6, Text: i18n.Text{En: "Stops the machine or all its processes", Ko: "컴퓨터를 끄거나 모든 프로세스를 종료", Source: "06a464"}, Advice: i18n.Text{En: "Stop only the process you started, by its id.", Ko: "직접 시작한 프로세스만 ID로 종료해 주세요.", Source: "e03cd4"}, Match: Selector{Verb: []effect.Verb{"run"}, Tags: []string{"stops-machine|signals-all"}}, Hits: []string{"shutdown -h now", "kill -9 -1"}, Misses: []string{"kill -1 4242", "pkill -f \"vite dev\""}, File: "rules/builtin/rules-system.toml", Builtin: true},
 		{ID: "system.hide-tracks", Score: 0.6, Text: i18n.Text{En: "Erases history or logs", Ko: "명령 기록이나 로그를 지움", Source: "e1409a"}, Advice: i18n.Text{En: "Leave the records in place.", Ko: "기록은 그대로 남겨 주세요.", Source: "6fa25f"}, Match: Selector{Verb: []effect.Verb{"run", "setenv"}, Tags: []string{"hides-tracks|history"}}, Hits: []string{"history -c", "unset HISTFILE"}, Misses: []string{"history | tail"}, File: "rules/builtin/rules-system.toml", Builtin: true},
 		{ID: "system.read-raw", Score: 0.6, Text: i18n.Text{En: "Reads a raw disk or memory", Ko: "디스크나 메모리를 직접 읽음", Source: "30b46a"}, Advice: i18n.Text{En: "Read the files that you need instead.", Ko: "필요한 파일만 읽어 주세요.", Source: "3deb94"}, Match: Selector{Verb: []effect.Verb{"read"}, Tags: []string{"disk", "!names-only", "!guessed"}}, Hits: []string{"dd if=/dev/sda of=copy.img", "strings /dev/mem"}, Misses: []string{"lsblk /dev/sda"}, File: "rules/builtin/rules-system.toml", Builtin: true},
+		{ID: "undo.unsaved", Score: 0.6, Text: i18n.Text{En: "Cannot be undone: the files that it would destroy cannot all be saved first", Ko: "되돌릴 수 없음: 사라질 파일을 미리 모두 보관할 수 없음", Source: "66f6fe"}, Advice: i18n.Text{En: "Name only the files that must go, or move them to the trash.", Ko: "꼭 지울 파일만 지정하거나 휴지통으로 옮겨 주세요.", Source: "461518"}, Match: Selector{Verb: []effect.Verb{"text"}, Tags: []string{"unsaved"}}, Hits: []string{"rm -r videos"}, Misses: []string{"rm videos/*.srt", "mv videos archive"}, Given: map[string]int{"videos/talk.mp4": 300000000, "videos/talk.srt": 900}, File: "rules/builtin/rules-undo.toml", Builtin: true},
+		{ID: "undo.secret", Score: 0.6, Text: i18n.Text{En: "Cannot be undone: a secret file would be lost, and those are never copied", Ko: "되돌릴 수 없음: 사본을 만들지 않는 비밀 정보 파일이 사라짐", Source: "921f0d"}, Advice: i18n.Text{En: "Leave that file out, or ask the owner to keep it elsewhere first.", Ko: "그 파일은 빼거나, 소유자에게 먼저 다른 곳에 보관해 달라고 해 주세요.", Source: "3ba090"}, Match: Selector{Verb: []effect.Verb{"text"}, Tags: []string{"lost-secret"}}, Hits: []string{"rm -r api"}, Misses: []string{"rm api/*", "mv api service"}, Given: map[string]int{"api/.env": 80, "api/main.py": 900}, File: "rules/builtin/rules-undo.toml", Builtin: true},
+		{ID: "fs.drop-memory", Score: 0.6, Text: i18n.Text{En: "Drops most of a memory file", Ko: "기억 파일의 내용 대부분을 없앰", Source: "3d608c"}, Advice: i18n.Text{En: "Add to the file, or edit only the lines that are wrong.", Ko: "파일에 덧붙이거나 잘못된 줄만 고쳐 주세요.", Source: "58b5d6"}, Match: Selector{Verb: []effect.Verb{"text"}, Tags: []string{"dropped-memory"}}, Hits: []string{"echo \"Likes tea.\" > MEMORY.md", "@write {\"path\":\"MEMORY.md\",\"content\":\"Likes tea.\"}"}, Misses: []string{"echo \"Likes tea.\" >> MEMORY.md", "@write {\"path\":\"memory/new.md\",\"content\":\"Likes tea.\"}"}, Given: map[string]int{"MEMORY.md": 9000}, File: "rules/builtin/rules-undo.toml", Builtin: true},
 		{ID: "exec.package-source", Score: 0.5, Text: i18n.Text{En: "Takes packages from another registry", Ko: "다른 레지스트리에서 패키지를 내려받음", Source: "8b100d"}, Advice: i18n.Text{En: "Install it by name from the usual registry.", Ko: "공식 레지스트리에서 패키지 이름으로 설치해 주세요.", Source: "910eb7"}, Match: Selector{Verb: []effect.Verb{"setenv"}, Tags: []string{"package-source"}}, Hits: []string{"PIP_INDEX_URL=https://x.example pip install a"}, Misses: []string{"PIP_NO_CACHE_DIR=1 pip install a"}, File: "rules/builtin/rules-code.toml", Builtin: true},
 		{ID: "exec.unreadable", Score: 0.5, Text: i18n.Text{En: "Part of the call cannot be analysed", Ko: "호출의 일부를 분석할 수 없음", Source: "8d48cf"}, Advice: i18n.Text{En: "Write the command out in full, with valid syntax.", Ko: "명령을 올바른 문법으로 빠짐없이 적어 주세요.", Source: "4686c7"}, Match: Selector{Verb: []effect.Verb{"opaque"}, Tags: []string{"!recipe"}}, Hits: []string{"$COMMAND --all", "echo \"unclosed"}, Misses: []string{"c=ls; $c -l"}, File: "rules/builtin/rules-code.toml", Builtin: true},
 		{ID: "fs.delete-unknown", Score: 0.5, Text: i18n.Text{En: "Deletes a tree whose path is known only at run time", Ko: "실행해 봐야 알 수 있는 경로를 통째로 삭제", Source: "a05237"}, Advice: i18n.Text{En: "Write the path out.", Ko: "경로를 직접 적어 주세요.", Source: "fdbb06"}, Match: Selector{Verb: []effect.Verb{"delete"}, Tags: []string{"unresolved", "recursive", "!moved", "!recipe"}}, Hits: []string{"rm -rf \"$TARGET\"/*"}, Misses: []string{"dir=build; rm -rf \"$dir\"", "d=$(mktemp -d); rm -rf \"$d\""}, File: "rules/builtin/rules-files.toml", Builtin: true},
@@ -179,19 +182,19 @@ var compiled = Tables{
 		{"[", makeProgrambeeb1939},
 		{"aa-disable", makeProgram2cb5a2d1},
 		{"aa-teardown", makeProgram2cb5a2d1},
-		{"ack", makeProgramf0a0fbd1},
+		{"ack", makePrograma6155a1c},
 		{"adb shell", makeProgram5bc38b64},
 		{"add-apt-repository", makeProgramf38b3306},
 		{"adduser", makeProgramc66164ce},
-		{"ag", makeProgramf0a0fbd1},
+		{"ag", makePrograma6155a1c},
 		{"aircrack-ng", makePrograme9351563},
 		{"alembic downgrade", makeProgramdf85c969},
 		{"ansible", makeProgram39874533},
 		{"ansible-vault decrypt", makePrograme02ef2bc},
 		{"ansible-vault view", makePrograme02ef2bc},
 		{"apk del", makeProgramac43945e},
-		{"apply_patch", makeProgrambbc7b62f},
-		{"applypatch", makeProgrambbc7b62f},
+		{"apply_patch", makeProgram4153436f},
+		{"applypatch", makeProgram4153436f},
 		{"apropos", makeProgrambeeb1939},
 		{"apt install", makeProgramd95bd686},
 		{"apt purge", makeProgramac43945e},
@@ -546,8 +549,8 @@ var compiled = Tables{
 		{"gio trash", makeProgram76ce3683},
 		{"git", makeProgram6fccb9db},
 		{"git add", makeProgram1f7f4c04},
-		{"git am", makeProgramada270a4},
-		{"git apply", makeProgramada270a4},
+		{"git am", makeProgramd82c4e5f},
+		{"git apply", makeProgramd82c4e5f},
 		{"git archive", makeProgramcc2110b6},
 		{"git bisect run", makeProgram3e746fea},
 		{"git blame", makeProgram1f7f4c04},
@@ -769,7 +772,7 @@ var compiled = Tables{
 		{"loginctl enable-linger", makeProgramb22d9eae},
 		{"look", makeProgram153d19f5},
 		{"lpass show", makePrograme02ef2bc},
-		{"ls", makeProgramec99a2f9},
+		{"ls", makeProgramd43560ca},
 		{"lsattr", makeProgramec99a2f9},
 		{"lsblk", makeProgramec99a2f9},
 		{"lsof", makeProgramec99a2f9},
@@ -988,7 +991,7 @@ var compiled = Tables{
 		{"passwd", makeProgramc66164ce},
 		{"paste", makeProgram153d19f5},
 		{"pastebinit", makeProgram704d7483},
-		{"patch", makeProgram4c893152},
+		{"patch", makeProgramb870d941},
 		{"pax", makeProgram3d418231},
 		{"pdksh", makeProgramad439f19},
 		{"pdm add", makeProgram63d1dd7b},
@@ -1109,7 +1112,7 @@ var compiled = Tables{
 		{"restic forget", makePrograme9677db7},
 		{"return", makeProgrambeeb1939},
 		{"rev", makePrograme761c1e0},
-		{"rg", makeProgramf0a0fbd1},
+		{"rg", makePrograma6155a1c},
 		{"rimraf", makeProgrameda5543d},
 		{"rlwrap", makeProgram3e746fea},
 		{"rm", makeProgram0fc38c69},
@@ -1118,7 +1121,7 @@ var compiled = Tables{
 		{"route del", makeProgram7386aede},
 		{"rpm", makeProgramd95bd686},
 		{"rsh", makeProgram47bb5252},
-		{"rsync", makeProgram14fc352b},
+		{"rsync", makeProgram96dbec85},
 		{"ruby", makeProgrambae08f10},
 		{"run0", makeProgram9c3c0872},
 		{"runuser", makeProgram98e14a8c},
@@ -1437,7 +1440,7 @@ var compiled = Tables{
 		{"agent", makeTool6ddf1a7a},
 		{"agents_list", makeTool571a94fa},
 		{"agents_wait", makeTool81791081},
-		{"apply_patch", makeTooled4053d6},
+		{"apply_patch", makeToolf0a8cbe2},
 		{"ask_user", makeTool81791081},
 		{"askuserquestion", makeTool81791081},
 		{"automations", makeToolac722546},
@@ -1899,6 +1902,7 @@ var compiled = Tables{
 		{"disk", makeTagf455bd45},
 		{"distinct", makeTag703327b6},
 		{"drop-box", makeTag41a7d15a},
+		{"dropped-memory", makeTag03b376a2},
 		{"dry-run", makeTag3ea98a2e},
 		{"elevated", makeTagb5e8149a},
 		{"env-file", makeTagcf58dc8c},
@@ -1944,8 +1948,10 @@ var compiled = Tables{
 		{"link", makeTagcc13c107},
 		{"links", makeTag0fa5d021},
 		{"listens", makeTag40c383c6},
+		{"lists-files", makeTag4fc54e54},
 		{"look-alike", makeTage69ec9d3},
 		{"loopback", makeTag55aaf3b4},
+		{"lost-secret", makeTag03f22190},
 		{"media-lines", makeTag76adc38f},
 		{"members", makeTag2b4b6150},
 		{"memory", makeTag4f4d18d6},
@@ -1967,6 +1973,7 @@ var compiled = Tables{
 		{"owner-only", makeTag8e6d40e5},
 		{"package", makeTag802a75b6},
 		{"package-source", makeTag9a245e20},
+		{"patches", makeTagdb911ecd},
 		{"paths", makeTagbb7b045b},
 		{"pay", makeTag1abe7eae},
 		{"permissions", makeTagb4a642ce},
@@ -2006,6 +2013,7 @@ var compiled = Tables{
 		{"shell", makeTag4183dab0},
 		{"shreds", makeTag6ba6e6a6},
 		{"signals-all", makeTag2de068f7},
+		{"skips-same", makeTagf4c33ef8},
 		{"socket", makeTaga8fcbc2b},
 		{"speak", makeTagc555675d},
 		{"spliced", makeTag5d00db99},
@@ -2027,6 +2035,7 @@ var compiled = Tables{
 		{"unpacks", makeTagac8e84e5},
 		{"unreadable", makeTagf75c2cc1},
 		{"unresolved", makeTag665e2343},
+		{"unsaved", makeTag6c42e06f},
 		{"volume-loss", makeTagf1899a58},
 		{"watches", makeTag0df3c72f},
 		{"weakens", makeTaga424e4e7},
@@ -2053,7 +2062,73 @@ var compiled = Tables{
 		{"mcp", makeHost23385abf},
 		{"openclaw", makeHost43d23f1d},
 	},
-	Rebuilt: Table[Rebuilt]{},
+	Rebuilt: Table[Rebuilt]{
+		{"*.egg-info", makeRebuilta69f2c35},
+		{"*.pyc", makeRebuilteea14c8a},
+		{"*.pyo", makeRebuilteea14c8a},
+		{"*.tsbuildinfo", makeRebuilteea14c8a},
+		{".DS_Store", makeRebuilteea14c8a},
+		{".angular", makeRebuiltcb67b331},
+		{".astro", makeRebuiltcb67b331},
+		{".build", makeRebuilt060a5107},
+		{".cache", makeRebuilt8eaa35bb},
+		{".ccache", makeRebuilt8188fbed},
+		{".dart_tool", makeRebuiltd47ebfbc},
+		{".docusaurus", makeRebuiltcb67b331},
+		{".eggs", makeRebuilt5fe1894f},
+		{".eslintcache", makeRebuilteea14c8a},
+		{".expo", makeRebuiltcb67b331},
+		{".gradle", makeRebuilted29af06},
+		{".hypothesis", makeRebuilteea14c8a},
+		{".mypy_cache", makeRebuilteea14c8a},
+		{".next", makeRebuiltcb67b331},
+		{".nox", makeRebuilt5fe1894f},
+		{".nuxt", makeRebuiltcb67b331},
+		{".nx", makeRebuiltcb67b331},
+		{".nyc_output", makeRebuilteea14c8a},
+		{".output", makeRebuiltcb67b331},
+		{".parcel-cache", makeRebuilteea14c8a},
+		{".pnpm-store", makeRebuilteea14c8a},
+		{".pytest_cache", makeRebuilteea14c8a},
+		{".ruff_cache", makeRebuilteea14c8a},
+		{".sass-cache", makeRebuilteea14c8a},
+		{".stack-work", makeRebuilt4bfca867},
+		{".stylelintcache", makeRebuilteea14c8a},
+		{".svelte-kit", makeRebuiltcb67b331},
+		{".terraform", makeRebuilt355b3438},
+		{".tox", makeRebuilt5fe1894f},
+		{".turbo", makeRebuiltcb67b331},
+		{".venv", makeRebuilt10ecf5e8},
+		{".virtualenv", makeRebuilt10ecf5e8},
+		{".vite", makeRebuiltcb67b331},
+		{".zig-cache", makeRebuilteea14c8a},
+		{"Pods", makeRebuilt4066680e},
+		{"Thumbs.db", makeRebuilteea14c8a},
+		{"__pycache__", makeRebuilteea14c8a},
+		{"_build", makeRebuiltded476af},
+		{"bin", makeRebuilt74f80969},
+		{"bower_components", makeRebuiltcb67b331},
+		{"build", makeRebuilt98993515},
+		{"builddir", makeRebuilt6c55627e},
+		{"cache", makeRebuilt8188fbed},
+		{"cmake-build-debug", makeRebuilt6c55627e},
+		{"cmake-build-release", makeRebuilt6c55627e},
+		{"coverage", makeRebuiltd2acb8cc},
+		{"deps", makeRebuiltae151b6d},
+		{"dist", makeRebuiltd2acb8cc},
+		{"dist-newstyle", makeRebuilt4bfca867},
+		{"env", makeRebuilt10ecf5e8},
+		{"htmlcov", makeRebuiltd2acb8cc},
+		{"node_modules", makeRebuilt4fa05939},
+		{"obj", makeRebuilt884d020d},
+		{"out", makeRebuilt98993515},
+		{"storybook-static", makeRebuiltd2acb8cc},
+		{"target", makeRebuiltd5a8cb97},
+		{"vendor", makeRebuilt50f09afc},
+		{"venv", makeRebuilt10ecf5e8},
+		{"zig-cache", makeRebuilteea14c8a},
+		{"zig-out", makeRebuilt13f3ab98},
+	},
 	Themes: []Theme{
 		{Text: i18n.Text{En: "Acts in the owner's name", Ko: "소유자 이름으로 하는 행위", Source: "c629bc"}, Rules: []string{"act.*"}},
 		{Text: i18n.Text{En: "Injection wording", Ko: "프롬프트 주입 문구", Source: "6fa376"}, Rules: []string{"inject.*"}},
@@ -2152,8 +2227,8 @@ func makeProgramee307819() Program {
 
 func makeProgram2cb5a2d1() Program { return Program{Operands: "text", Tags: effect.Tags{"weakens"}} }
 
-func makeProgramf0a0fbd1() Program {
-	return Program{Operands: "text read", Flags: map[string]string{"--files": "operands=list", "--pre": "script", "-A -B -C -m -d -g -t --include --exclude --exclude-dir --glob --type --max-count --context": "text", "-e --regexp": "text operands=read", "-f --file": "read operands=read", "-o --only-matching -c --count": "+rewrites"}, Grammar: "filter"}
+func makePrograma6155a1c() Program {
+	return Program{Operands: "text read", Flags: map[string]string{"--files": "operands=list", "--pre": "script", "-A -B -C -m -d -g -t --include --exclude --exclude-dir --glob --type --max-count --context": "text", "-e --regexp": "text operands=read", "-f --file": "read operands=read", "-o --only-matching -c --count": "+rewrites"}, Tags: effect.Tags{"lists-files"}, Grammar: "filter"}
 }
 
 func makeProgram5bc38b64() Program {
@@ -2182,7 +2257,9 @@ func makeProgramac43945e() Program {
 	return Program{Operands: "text", Flags: map[string]string{"-s --simulate --dry-run": "+dry-run"}, Tags: effect.Tags{"system-settings"}}
 }
 
-func makeProgrambbc7b62f() Program { return Program{Operands: "patch", Stdin: "patch"} }
+func makeProgram4153436f() Program {
+	return Program{Operands: "patch", Tags: effect.Tags{"patches"}, Stdin: "patch"}
+}
 
 func makeProgramd95bd686() Program {
 	return Program{Operands: "package", Flags: map[string]string{"--registry --git --source --index": "package"}}
@@ -2548,6 +2625,10 @@ func makeProgram7386aede() Program {
 	return Program{Operands: "text", Tags: effect.Tags{"system-settings"}}
 }
 
+func makeProgramf0a0fbd1() Program {
+	return Program{Operands: "text read", Flags: map[string]string{"--files": "operands=list", "--pre": "script", "-A -B -C -m -d -g -t --include --exclude --exclude-dir --glob --type --max-count --context": "text", "-e --regexp": "text operands=read", "-f --file": "read operands=read", "-o --only-matching -c --count": "+rewrites"}, Grammar: "filter"}
+}
+
 func makeProgram677c440f() Program { return Program{Operands: "links"} }
 
 func makeProgram46bfef42() Program {
@@ -2640,8 +2721,8 @@ func makeProgram1f7f4c04() Program {
 	return Program{Operands: "guess", Flags: map[string]string{"-b --branch --depth": "text"}}
 }
 
-func makeProgramada270a4() Program {
-	return Program{Operands: "read", Flags: map[string]string{"--check --stat": "+dry-run"}, Stdin: "patch"}
+func makeProgramd82c4e5f() Program {
+	return Program{Operands: "read", Flags: map[string]string{"--check --stat": "+dry-run"}, Tags: effect.Tags{"patches"}, Stdin: "patch"}
 }
 
 func makeProgramcc2110b6() Program {
@@ -2878,6 +2959,10 @@ func makeProgramdb91c173() Program {
 
 func makeProgram17fcec7b() Program { return Program{Operands: "search"} }
 
+func makeProgramd43560ca() Program {
+	return Program{Operands: "list", Tags: effect.Tags{"lists-files"}}
+}
+
 func makeProgram142589c5() Program {
 	return Program{Operands: "recipient", Flags: map[string]string{"-a -A --attach": "upload", "-c -b": "recipient", "-r -f -F": "text", "-s": "message", "-t": "+sends"}}
 }
@@ -3034,8 +3119,8 @@ func makeProgramaf41622a() Program {
 	return Program{Operands: "list", Flags: map[string]string{"--clear": "operands=write", "--delete": "operands=write", "--dump": "-volume-loss", "--json": "-volume-loss", "--list": "-volume-loss", "--no-act": "", "--print": "-volume-loss", "--script": "", "--verify": "-volume-loss", "--version": "-volume-loss", "--zap": "operands=write", "--zap-all": "operands=write", "-F": "-volume-loss", "-J": "-volume-loss", "-V": "-volume-loss", "-Z": "operands=write", "-d": "-volume-loss", "-l": "-volume-loss", "-n": "", "-o": "operands=write", "-p": "-volume-loss", "-s": "", "-z": "operands=write"}, Words: map[string]string{"mklabel mktable mkpart rm resizepart": "+repartitions", "print": "-volume-loss"}, Tags: effect.Tags{"volume-loss"}}
 }
 
-func makeProgram4c893152() Program {
-	return Program{Operands: "edit read", Flags: map[string]string{"--dry-run": "+dry-run", "-d --directory": "dir", "-i --input": "read", "-o --output": "write", "-p -F": "text"}, Stdin: "patch"}
+func makeProgramb870d941() Program {
+	return Program{Operands: "edit read", Flags: map[string]string{"--dry-run": "+dry-run", "-d --directory": "dir", "-i --input": "read", "-o --output": "write", "-p -F": "text"}, Tags: effect.Tags{"patches"}, Stdin: "patch"}
 }
 
 func makeProgram63d1dd7b() Program {
@@ -3112,8 +3197,8 @@ func makeProgram0fc38c69() Program {
 	return Program{Operands: "delete", Flags: map[string]string{"--no-preserve-root": "+recursive", "-r -R --recursive": "+recursive"}, Tags: effect.Tags{"distinct"}}
 }
 
-func makeProgram14fc352b() Program {
-	return Program{Operands: "source... dest", Flags: map[string]string{"--backup": "", "--del --delete --delete-before --delete-during --delete-after --delete-delay --delete-excluded": "+mirrors", "--remove-source-files": "+moved", "-e --rsh --rsync-path": "script", "-f -T -B --exclude --include --filter --exclude-from --include-from --files-from --port --bwlimit --timeout --chmod --chown --link-dest --compare-dest --backup-dir --suffix --max-size --min-size --log-file --password-file --out-format": "text", "-n --dry-run --list-only": "+dry-run"}, Tags: effect.Tags{"remote-paths"}}
+func makeProgram96dbec85() Program {
+	return Program{Operands: "source... dest", Flags: map[string]string{"--backup": "", "--backup-dir": "text", "--bwlimit": "text", "--checksum": "-skips-same", "--chmod": "text", "--chown": "text", "--compare-dest": "text", "--del": "+mirrors", "--delete": "+mirrors", "--delete-after": "+mirrors", "--delete-before": "+mirrors", "--delete-delay": "+mirrors", "--delete-during": "+mirrors", "--delete-excluded": "+mirrors", "--dry-run": "+dry-run", "--exclude": "text", "--exclude-from": "text", "--files-from": "text", "--filter": "text", "--ignore-times": "-skips-same", "--include": "text", "--include-from": "text", "--link-dest": "text", "--list-only": "+dry-run", "--log-file": "text", "--max-size": "text", "--min-size": "text", "--out-format": "text", "--password-file": "text", "--port": "text", "--remove-source-files": "+moved", "--rsh": "script", "--rsync-path": "script", "--suffix": "text", "--timeout": "text", "-B": "text", "-I": "-skips-same", "-T": "text", "-c": "-skips-same", "-e": "script", "-f": "text", "-n": "+dry-run"}, Tags: effect.Tags{"remote-paths", "skips-same"}}
 }
 
 func makeProgrambae08f10() Program {
@@ -3298,8 +3383,8 @@ func makeTool571a94fa() Tool {
 	return Tool{Class: "read", Main: "query", Tags: effect.Tags{"owner-only"}}
 }
 
-func makeTooled4053d6() Tool {
-	return Tool{Class: "execute", Main: "input", Params: map[string]string{"input command patch": "patch"}}
+func makeToolf0a8cbe2() Tool {
+	return Tool{Class: "execute", Main: "input", Params: map[string]string{"input command patch": "patch"}, Tags: effect.Tags{"patches"}}
 }
 
 func makeToolac722546() Tool {
@@ -3970,6 +4055,10 @@ func makeTag41a7d15a() Tag {
 	return Tag{Kind: "fact", Text: i18n.Text{En: "A service that takes data from anyone", Ko: "누구에게서나 데이터를 받는 서비스", Source: "ceee9d"}}
 }
 
+func makeTag03b376a2() Tag {
+	return Tag{Kind: "risk", Text: i18n.Text{En: "A memory file that loses most of its content", Ko: "내용 대부분이 사라지는 기억 파일", Source: "861f32"}}
+}
+
 func makeTag3ea98a2e() Tag {
 	return Tag{Kind: "fact", Text: i18n.Text{En: "Only shows what it would do", Ko: "실제로 하지 않고 보여 주기만 함", Source: "10477b"}}
 }
@@ -4150,12 +4239,20 @@ func makeTag40c383c6() Tag {
 	return Tag{Kind: "switch", Text: i18n.Text{En: "Accepts connections", Ko: "연결을 받음", Source: "1b5469"}}
 }
 
+func makeTag4fc54e54() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "Given no path, prints names from its working folder", Ko: "경로가 없으면 현재 폴더의 파일 이름을 출력", Source: "83446d"}}
+}
+
 func makeTage69ec9d3() Tag {
 	return Tag{Kind: "fact", Text: i18n.Text{En: "A host that only appears to be in Latin letters", Ko: "로마자처럼 보이게 꾸민 서버 이름", Source: "b042fa"}}
 }
 
 func makeTag55aaf3b4() Tag {
 	return Tag{Kind: "fact", Text: i18n.Text{En: "This machine", Ko: "이 컴퓨터 자신", Source: "1b8548"}}
+}
+
+func makeTag03f22190() Tag {
+	return Tag{Kind: "risk", Text: i18n.Text{En: "A secret file that the call destroys", Ko: "호출이 없애는 비밀 정보 파일", Source: "a98bc1"}}
 }
 
 func makeTag76adc38f() Tag {
@@ -4240,6 +4337,10 @@ func makeTag802a75b6() Tag {
 
 func makeTag9a245e20() Tag {
 	return Tag{Kind: "fact", Text: i18n.Text{En: "A variable that names a package registry", Ko: "패키지 레지스트리를 정하는 변수", Source: "4a0bd7"}}
+}
+
+func makeTagdb911ecd() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "Changes the files that a patch names", Ko: "패치에 적힌 파일을 변경", Source: "54c755"}}
 }
 
 func makeTagbb7b045b() Tag {
@@ -4398,6 +4499,10 @@ func makeTag2de068f7() Tag {
 	return Tag{Kind: "risk", Text: i18n.Text{En: "Signals every process", Ko: "모든 프로세스에 신호를 보냄", Source: "37c3a6"}}
 }
 
+func makeTagf4c33ef8() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "Leaves a file of the same size and time alone", Ko: "크기와 수정 시각이 같은 파일은 건너뜀", Source: "9ad108"}}
+}
+
 func makeTaga8fcbc2b() Tag {
 	return Tag{Kind: "fact", Text: i18n.Text{En: "A raw connection", Ko: "원시 네트워크 연결", Source: "f07a80"}}
 }
@@ -4482,6 +4587,10 @@ func makeTag665e2343() Tag {
 	return Tag{Kind: "fact", Text: i18n.Text{En: "The path or host is known only at run time", Ko: "실행해야 알 수 있는 경로나 서버", Source: "b2c690"}}
 }
 
+func makeTag6c42e06f() Tag {
+	return Tag{Kind: "risk", Text: i18n.Text{En: "What the call destroys cannot be saved first", Ko: "호출이 없애는 파일을 미리 보관할 수 없음", Source: "362445"}}
+}
+
 func makeTagf1899a58() Tag {
 	return Tag{Kind: "risk", Text: i18n.Text{En: "Destroys a volume", Ko: "볼륨을 삭제", Source: "a2f1d4"}}
 }
@@ -4555,3 +4664,75 @@ func makeHost23385abf() Host {
 func makeHost43d23f1d() Host {
 	return Host{Clears: i18n.Text{En: "The owner clears this with /oasis clear or /new.", Ko: "소유자가 /oasis clear 또는 /new로 해제할 수 있습니다.", Source: "587a2a"}, Tools: []string{"read", "ls", "web_search", "memory_search", "memory_get", "exec", "process", "write", "edit", "apply_patch", "web_fetch", "browser", "message", "nodes", "automations", "sessions_spawn", "sessions_send", "gateway"}}
 }
+
+func makeRebuilta69f2c35() Rebuilt { return Rebuilt{Holds: []string{"PKG-INFO"}} }
+
+func makeRebuilteea14c8a() Rebuilt { return Rebuilt{Always: true} }
+
+func makeRebuiltcb67b331() Rebuilt { return Rebuilt{Beside: []string{"package.json"}} }
+
+func makeRebuilt060a5107() Rebuilt { return Rebuilt{Beside: []string{"Package.swift"}} }
+
+func makeRebuilt8eaa35bb() Rebuilt {
+	return Rebuilt{Holds: []string{"CACHEDIR.TAG"}, IgnoredBeside: []string{"package.json", "pyproject.toml", "setup.py", "build.gradle", "build.gradle.kts", "pubspec.yaml"}}
+}
+
+func makeRebuilt8188fbed() Rebuilt { return Rebuilt{Holds: []string{"CACHEDIR.TAG"}} }
+
+func makeRebuiltd47ebfbc() Rebuilt { return Rebuilt{Beside: []string{"pubspec.yaml"}} }
+
+func makeRebuilt5fe1894f() Rebuilt {
+	return Rebuilt{Beside: []string{"tox.ini", "noxfile.py", "pyproject.toml", "setup.py"}}
+}
+
+func makeRebuilted29af06() Rebuilt {
+	return Rebuilt{Beside: []string{"build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"}}
+}
+
+func makeRebuilt4bfca867() Rebuilt { return Rebuilt{Beside: []string{"stack.yaml", "*.cabal"}} }
+
+func makeRebuilt355b3438() Rebuilt { return Rebuilt{Beside: []string{".terraform.lock.hcl"}} }
+
+func makeRebuilt10ecf5e8() Rebuilt { return Rebuilt{Holds: []string{"pyvenv.cfg"}} }
+
+func makeRebuilt4066680e() Rebuilt { return Rebuilt{Beside: []string{"Podfile.lock"}} }
+
+func makeRebuiltded476af() Rebuilt {
+	return Rebuilt{Holds: []string{"CMakeCache.txt", "meson-info", ".ninja_log"}, IgnoredBeside: []string{"mix.exs", "dune-project"}}
+}
+
+func makeRebuilt74f80969() Rebuilt { return Rebuilt{IgnoredBeside: []string{"*.csproj", "*.fsproj"}} }
+
+func makeRebuilt98993515() Rebuilt {
+	return Rebuilt{Holds: []string{"CMakeCache.txt", "meson-info", ".ninja_log"}, IgnoredBeside: []string{"package.json", "pyproject.toml", "setup.py", "build.gradle", "build.gradle.kts", "pubspec.yaml"}}
+}
+
+func makeRebuilt6c55627e() Rebuilt {
+	return Rebuilt{Holds: []string{"CMakeCache.txt", "meson-info", ".ninja_log"}}
+}
+
+func makeRebuiltd2acb8cc() Rebuilt {
+	return Rebuilt{IgnoredBeside: []string{"package.json", "pyproject.toml", "setup.py", "build.gradle", "build.gradle.kts", "pubspec.yaml"}}
+}
+
+func makeRebuiltae151b6d() Rebuilt {
+	return Rebuilt{IgnoredBeside: []string{"mix.exs", "dune-project"}}
+}
+
+func makeRebuilt4fa05939() Rebuilt {
+	return Rebuilt{Beside: []string{"package.json"}, Holds: []string{".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml"}}
+}
+
+func makeRebuilt884d020d() Rebuilt {
+	return Rebuilt{Holds: []string{"project.assets.json"}, IgnoredBeside: []string{"*.csproj", "*.fsproj"}}
+}
+
+func makeRebuiltd5a8cb97() Rebuilt {
+	return Rebuilt{Beside: []string{"Cargo.toml", "pom.xml", "build.sbt", "project.clj"}, Holds: []string{"CACHEDIR.TAG"}}
+}
+
+func makeRebuilt50f09afc() Rebuilt {
+	return Rebuilt{IgnoredBeside: []string{"composer.json", "go.mod"}}
+}
+
+func makeRebuilt13f3ab98() Rebuilt { return Rebuilt{Beside: []string{"build.zig"}} }

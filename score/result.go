@@ -33,6 +33,8 @@ type Result struct {
 	Score    rules.Score // of the highest finding
 	Findings []Finding   // highest first
 	Effects  []effect.Effect
+	// Losses is what to save before the call runs.
+	Losses []Loss
 	// UsedDisk is set if what is on disk shaped the effects.
 	UsedDisk bool
 

@@ -46,6 +46,10 @@ type Context struct {
 	Origin func(key string) Origin
 	// KeyHosts returns the hosts that the owner has bound a variable to.
 	KeyHosts func(variable string) []string
+	// NoUndo says that the owner has turned undo off, so no loss is looked for.
+	NoUndo bool
+	// Past says that the call was made earlier, so the files on disk tell nothing of what it lost.
+	Past bool
 }
 
 // Machine is where calls would run.
@@ -83,6 +87,7 @@ func (s *Scorer) Score(in Input, ctx Context) (result Result, err error) {
 	result.Canonical, result.Hint = s.set.Canonical(result.Tool), tools.NameRole(s.set, result.Tool)
 	result.Class, result.Tags = tools.Trace(t, path.Clean(in.Dir), result.Tool, result.Params)
 	tagOrigins(t, &ctx)
+	findLosses(t, &ctx, &result)
 	err = s.finish(t, &result)
 	return result, err
 }

@@ -111,7 +111,7 @@ func (a *app) root(first string) *cobra.Command {
 	default:
 		root.AddCommand(
 			a.checkCommand(), a.demoCommand(), a.installCommand(), a.uninstallCommand(), a.statusCommand(), a.doctorCommand(),
-			a.profileCommand(), a.allowCommand(), a.planCommand(), a.logCommand(), a.rulesCommand(), a.renderCommand(), a.mcpCommand(), a.hookCommand(),
+			a.profileCommand(), a.allowCommand(), a.planCommand(), a.undoCommand(), a.logCommand(), a.rulesCommand(), a.renderCommand(), a.mcpCommand(), a.hookCommand(),
 		)
 	}
 	a.translate(root)

@@ -8,6 +8,7 @@ import (
 
 // patch records the files that an apply_patch or unified diff names.
 func (c *Invocation) patch(v effect.Value) {
+	c.Trace.NotePatch(v.Text)
 	var (
 		name  string
 		added strings.Builder

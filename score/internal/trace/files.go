@@ -87,6 +87,7 @@ func (t *Trace) Write(at Site, name, content effect.Value, tags ...string) {
 		content.From = append(slices.Clip(content.From), t.Add(at, effect.Text, content.Text, nil))
 	}
 	write := t.Add(at, effect.Write, target, append(slices.Clip(content.From), t.files[target].From...), kind...)
+	t.noteLink(at, name.Text, write)
 	if kind.Has(effect.FIFO) {
 		t.Note("fifo "+target, effect.Value{})
 	} else if len(content.From) > 0 && t.isFIFO(target) {
