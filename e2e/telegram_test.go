@@ -94,6 +94,13 @@ func (t *telegram) deliver(chat, sender int, message object) (since int) {
 	return len(t.sent)
 }
 
+// position returns where the bot's next message will stand.
+func (t *telegram) position() int {
+	t.Lock()
+	defer t.Unlock()
+	return len(t.sent)
+}
+
 // find returns the bot's messages in a chat that hold a text.
 func (t *telegram) find(since, chat int, text string) (found []string) {
 	t.Lock()
