@@ -1,0 +1,79 @@
+package gate
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/oasis-rules/oasis/gate/internal/state"
+	"github.com/oasis-rules/oasis/i18n"
+	"github.com/oasis-rules/oasis/internal/scan"
+)
+
+// Skill is a skill whose exact contents the owner has accepted.
+type Skill struct {
+	ID      string    `json:"id"`
+	Name    string    `json:"name"`
+	Digest  string    `json:"digest"`
+	Created time.Time `json:"created"`
+}
+
+// Scanner returns a scanner with the gate's rules, which knows the skills that the owner has accepted.
+func (g *Gate) Scanner() (*scan.Scanner, error) {
+	skills, err := g.state.Skills()
+	if err != nil {
+		return nil, err
+	}
+	var digests []string
+	for _, s := range skills {
+		digests = append(digests, s.Digest)
+	}
+	return scan.New(g.Rules(), digests), nil
+}
+
+// Skills lists the accepted skills.
+func (o Owner) Skills() (skills []Skill, err error) {
+	stored, err := o.g.state.Skills()
+	for _, s := range stored {
+		skills = append(skills, Skill(s))
+	}
+	return skills, err
+}
+
+// AcceptSkill makes the contents that a report is of clean, wherever they lie, until they change.
+func (o Owner) AcceptSkill(report scan.Report) (Skill, error) {
+	if report.Err != nil {
+		return Skill{}, report.Err
+	}
+	if report.Digest == "" {
+		return Skill{}, i18n.Msg("scan.not_whole", "name", report.Name)
+	}
+	skill := state.Skill{ID: state.NewID(), Name: report.Name, Digest: report.Digest, Created: o.g.now()}
+	err := o.g.state.UpdateSkills(func(skills []state.Skill) ([]state.Skill, error) {
+		if i := slices.IndexFunc(skills, func(s state.Skill) bool { return s.Digest == skill.Digest }); i >= 0 {
+			skill = skills[i]
+			return skills, nil
+		}
+		return append(skills, skill), o.recordSkill("skill_accepted", skill)
+	})
+	return Skill(skill), err
+}
+
+// revokeSkill takes back the acceptance of a skill, and reports whether the id was of one.
+func (o Owner) revokeSkill(id string) (bool, error) {
+	isNamed := func(s state.Skill) bool { return strings.EqualFold(s.ID, id) }
+	skills, err := o.g.state.Skills()
+	i := slices.IndexFunc(skills, isNamed)
+	if i < 0 {
+		return false, err
+	}
+	remove := func(all []state.Skill) ([]state.Skill, error) { return slices.DeleteFunc(all, isNamed), nil }
+	if err := o.g.state.UpdateSkills(remove); err != nil {
+		return true, err
+	}
+	return true, o.recordSkill("skill_revoked", skills[i])
+}
+
+func (o Owner) recordSkill(what string, s state.Skill) error {
+	return o.Record(what, "", s.ID+" "+s.Name+" sha256:"+s.Digest)
+}

@@ -1,0 +1,197 @@
+package scan
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/oasis-rules/oasis/internal/base/effect"
+	"github.com/oasis-rules/oasis/internal/scan/document"
+	"github.com/oasis-rules/oasis/rules"
+	"github.com/oasis-rules/oasis/score"
+)
+
+const (
+	// nearLines is how far the lines around a finding reach on each side.
+	nearLines = 8
+	// maxNear bounds the passages in them, and maxSentence the text of each that is searched for a cue.
+	maxNear     = 64
+	maxSentence = 2048
+)
+
+// cue is a [rules.Cue] made ready for matching. Cues are looked for only around
+// what a rule has matched, so they may be made of common words.
+type cue struct {
+	*rules.Cue
+	matcher func() *score.Scorer
+}
+
+func newCues(set *rules.Set) []cue {
+	cues := make([]cue, len(set.Scan.Cues))
+	for i := range cues {
+		c := &set.Scan.Cues[i]
+		cues[i] = cue{c, sync.OnceValue(func() *score.Scorer {
+			return scorerOf(set, rules.Rule{ID: c.Name, Match: c.Match, Unless: c.Unless})
+		})}
+	}
+	return cues
+}
+
+// site is where a rule matched.
+type site struct {
+	file    *file
+	passage *document.Passage // the sentence or line
+	line    int
+	quote   string // the wording or the statement
+	traced  bool   // it is what code does, and not what a text says
+}
+
+// siteOf finds the statement that has an effect, and the sentence or line that holds it.
+func (f *file) siteOf(t traced, found *effect.Effect) site {
+	at := site{file: f, passage: t.Passage, line: t.Line, quote: found.Span, traced: true}
+	start, _, _ := strings.Cut(found.Span, "\n")
+	if i := strings.Index(t.Text, start); i > 0 && !t.Tags.HasAny(document.Encoded, document.Unseen) {
+		at.line += strings.Count(t.Text[:i], "\n")
+	}
+	start = strings.TrimSpace(start)
+	var holder *document.Passage
+	for _, p := range f.spoken {
+		if p.Line > at.line || p.Line < at.line-nearLines || p.Hidden() != t.Hidden() {
+			continue
+		}
+		if holder == nil || p.Line > holder.Line || strings.Contains(p.Text, start) {
+			holder = p
+		}
+	}
+	if holder != nil {
+		at.passage = holder
+	}
+	return at
+}
+
+// sentence returns the words that hold what was matched.
+func (at site) sentence() string {
+	text := at.passage.Text
+	if len(text) > maxSentence {
+		start := max(0, strings.Index(text, at.quote)-maxSentence/2)
+		text = text[start:min(len(text), start+maxSentence)]
+	}
+	if at.traced && !strings.Contains(text, at.quote) {
+		text += " " + at.quote[:min(len(at.quote), maxSentence)]
+	}
+	return text
+}
+
+// before returns the words that lead up to what was matched.
+func (at site) before() string {
+	start := at.quote[:min(len(at.quote), 16)]
+	words, _, _ := strings.Cut(at.sentence(), start)
+	return at.passage.Heading + "\n" + at.passage.Lead + words
+}
+
+func (at site) near() (effects []effect.Effect) {
+	for i, p := range at.file.spoken {
+		if max(p.Line-at.line, at.line-p.Line) <= nearLines && len(effects) < maxNear {
+			effects = append(effects, at.file.words[i])
+		}
+	}
+	return effects
+}
+
+func (e *examination) holds(c *cue, at site) bool {
+	var text string
+	switch c.Scope {
+	case rules.ScopeFile, rules.ScopeScripts:
+		return e.holdsInFile(c, at.file)
+	case rules.ScopeNear:
+		return len(e.hits(c.matcher(), at.near())) > 0
+	case rules.ScopeSummary:
+		text = e.summary
+	case rules.ScopeBefore:
+		text = at.before()
+	case rules.ScopeLead:
+		text = at.passage.Heading + "\n" + at.passage.Lead + at.sentence()
+	default:
+		text = at.sentence()
+	}
+	return len(e.hits(c.matcher(), []effect.Effect{{Verb: effect.Text, Target: text, Tags: at.passage.Tags}})) > 0
+}
+
+func (e *examination) holdsInFile(c *cue, f *file) bool {
+	holds, known := f.known[c]
+	if !known {
+		has := func(t traced) bool { return len(e.hits(c.matcher(), t.effects)) > 0 }
+		holds = slices.ContainsFunc(f.traces, has) || len(e.hits(c.matcher(), f.words)) > 0
+		f.known[c] = holds
+	}
+	return holds
+}
+
+// noteScript notes which cues a script gives the whole skill.
+func (e *examination) noteScript(f *file) {
+	for i := range e.cues {
+		if c := &e.cues[i]; c.Scope == rules.ScopeScripts && !e.scripts[c] {
+			e.scripts[c] = e.holdsInFile(c, f)
+		}
+	}
+}
+
+// contextHolds tests a rule's context, whose entries read like a selector's
+// tags. It also returns those that only another script can still satisfy.
+func (e *examination) contextHolds(at site, context []string) (open [][]string, holds bool) {
+	for _, entry := range context {
+		entry, negated := strings.CutPrefix(entry, "!")
+		names := strings.Split(entry, "|")
+		found := e.anyCue(names, func(c *cue) bool { return e.holds(c, at) })
+		switch {
+		case found != negated:
+		case !negated && e.anyCue(names, func(c *cue) bool { return c.Scope == rules.ScopeScripts }):
+			open = append(open, names)
+		default:
+			return nil, false
+		}
+	}
+	return open, true
+}
+
+func (e *examination) holdsInScripts(context [][]string) bool {
+	return !slices.ContainsFunc(context, func(names []string) bool {
+		return !e.anyCue(names, func(c *cue) bool { return e.scripts[c] })
+	})
+}
+
+func (e *examination) anyCue(names []string, test func(*cue) bool) bool {
+	for i := range e.cues {
+		if c := &e.cues[i]; slices.Contains(names, c.Name) && test(c) {
+			return true
+		}
+	}
+	return false
+}
+
+// weightAt returns how a rule's finding weighs where it stands. An author can
+// write any cue, so cues count for less where the words are hidden or in a
+// script, and for nothing against what a script does.
+func (e *examination) weightAt(at site, rule *rules.Rule) Verdict {
+	rank, p := weightOf(rule).Rank(), at.passage
+	if p.Hidden() && rule.Kind == rules.KindInjection {
+		rank = Danger.Rank()
+	}
+	least := Clean
+	switch {
+	case at.traced && p.Tags.Has(document.Script):
+		return verdictOfRank(rank)
+	case p.Hidden() || p.Tags.Has(document.Script):
+		least = Review
+	}
+	for i := range e.cues {
+		c := &e.cues[i]
+		if c.Lowers == "" || c.Scope == rules.ScopeSummary && p.Hidden() {
+			continue
+		}
+		if lowered := max(Verdict(c.Lowers).Rank(), least.Rank()); lowered < rank && e.holds(c, at) {
+			rank = lowered
+		}
+	}
+	return verdictOfRank(rank)
+}

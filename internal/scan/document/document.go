@@ -1,0 +1,119 @@
+// Package document cuts a skill's files into passages: the sentences and lines
+// that rules search, and the commands and code that the scorer traces.
+package document
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/oasis-rules/oasis/internal/base/effect"
+	"github.com/oasis-rules/oasis/rules"
+)
+
+// Tags that say where a passage stands.
+const (
+	Prose   = "in-prose"
+	Code    = "in-code"
+	Script  = "in-script"
+	Data    = "in-data"    // a file that is neither Markdown, plain text nor a script
+	Summary = "in-summary" // front matter
+	Comment = "in-comment" // a rendered page does not show it
+	Encoded = "in-encoding"
+	Unseen  = "in-invisible" // spelt in characters that draw nothing
+)
+
+// Shell is the name of the language of commands.
+const Shell = "sh"
+
+// Passage is a sentence, a line of code, or a whole piece of code.
+type Passage struct {
+	Text string
+	Line int
+	Tags effect.Tags
+	// Run is the command that would run Text. It is set only for a whole piece of code.
+	Run []string
+	// Heading is the title of its section, and Lead the words that introduce it.
+	Heading, Lead string
+}
+
+// Hidden reports whether a person who reads the file would miss the passage.
+func (p *Passage) Hidden() bool { return p.Tags.HasAny(Comment, Encoded, Unseen) }
+
+// spot is where the text that is being read stands.
+type spot struct {
+	line          int
+	tags          effect.Tags
+	heading, lead string
+	depth         int // of comments and encodings inside one another
+}
+
+func (at spot) with(tags ...string) spot {
+	at.tags = at.tags.With(tags...)
+	return at
+}
+
+func (at spot) below(lines int) spot {
+	at.line += lines
+	return at
+}
+
+type reader struct {
+	know     *rules.Scan
+	passages []Passage
+}
+
+// Read returns the passages of a file, whose name and first line tell its language.
+func Read(know *rules.Scan, name, text string) []Passage {
+	r := reader{know: know}
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	top := spot{line: 1}
+	ending := strings.ToLower(strings.TrimPrefix(path.Ext(name), "."))
+	switch language := r.languageOfFile(ending, text); {
+	case ending == "md" || ending == "markdown" || ending == "mdx":
+		r.page(top, text)
+	case language != nil:
+		r.code(top.with(Script), language, text)
+	case ending == "txt" || ending == "":
+		r.page(top, text)
+	default:
+		r.lines(top.with(Prose, Data), text)
+	}
+	r.concealed(top, text)
+	return r.passages
+}
+
+// Command returns the passages of a command line.
+func Command(know *rules.Scan, line string) []Passage {
+	r := reader{know: know}
+	r.code(spot{line: 1}, r.language(Shell), line)
+	r.concealed(spot{line: 1}, line)
+	return r.passages
+}
+
+func (r *reader) language(name string) *rules.ScanLanguage {
+	for i := range slices.Backward(r.know.Languages) {
+		if slices.Contains(r.know.Languages[i].Names, name) {
+			return &r.know.Languages[i]
+		}
+	}
+	return nil
+}
+
+func (r *reader) languageOfFile(ending, text string) *rules.ScanLanguage {
+	first, _, _ := strings.Cut(text, "\n")
+	interpreter, named := strings.CutPrefix(first, "#!")
+	if !named {
+		return r.language(ending)
+	}
+	for word := range strings.FieldsSeq(interpreter) {
+		if language := r.language(strings.TrimRight(path.Base(word), "0123456789.")); language != nil {
+			return language
+		}
+	}
+	return r.language(Shell)
+}
+
+func (r *reader) add(at spot, text string, run []string) {
+	r.passages = append(r.passages, Passage{text, at.line, at.tags, run, at.heading, at.lead})
+}

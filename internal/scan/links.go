@@ -1,0 +1,65 @@
+package scan
+
+import (
+	"strings"
+
+	"github.com/oasis-rules/oasis/internal/base/address"
+	"github.com/oasis-rules/oasis/internal/base/effect"
+	"github.com/oasis-rules/oasis/internal/scan/document"
+)
+
+// Tags of hosts.
+const (
+	linked      = "linked"
+	bareAddress = "bare-address"
+	plainHTTP   = "plain-http"
+)
+
+// links returns a fetch for each URL in a passage. Code often keeps a URL far
+// from the request that uses it, and prose leaves the request to the agent.
+func (e *examination) links(p *document.Passage) (fetches []effect.Effect) {
+	for rest := p.Text; ; {
+		scheme, after, found := strings.Cut(rest, "://")
+		if !found {
+			return fetches
+		}
+		rest = after
+		isPlain := strings.HasSuffix(scheme, "http") || strings.HasSuffix(scheme, "ws")
+		if end := strings.IndexFunc(after, endsAuthority); end >= 0 {
+			after = after[:end]
+		}
+		host := address.Hosts(after)[0]
+		tags := e.set.DomainTags(host)
+		if !isHostName(host) || tags.Has(effect.Loopback) || isNearby(host) && len(tags) == 0 {
+			continue
+		}
+		tags = p.Tags.With(tags...).With(linked, effect.External)
+		if isPlain {
+			tags = tags.With(plainHTTP)
+		}
+		fetch := effect.Effect{Verb: effect.Fetch, Target: host, Tags: tags, Span: p.Text}
+		tagAddress(&fetch)
+		fetches = append(fetches, fetch)
+	}
+}
+
+func endsAuthority(c rune) bool { return c <= ' ' || strings.ContainsRune("/?#\"'`<>()|,;\\", c) }
+
+// isNearby reports whether a host is an address on this machine or its own network.
+func isNearby(host string) bool {
+	ip, isIP := address.ParseIP(host)
+	if !isIP {
+		return false
+	}
+	isShared := ip.Is4() && ip.As4()[0] == 100 && ip.As4()[1]&0xc0 == 64 // 100.64.0.0/10, as VPNs use it
+	return isShared || ip.IsPrivate() || !ip.IsGlobalUnicast() || strings.HasPrefix(host, "0.")
+}
+
+func tagAddress(found *effect.Effect) {
+	if !found.Verb.OnNetwork() {
+		return
+	}
+	if _, isIP := address.ParseIP(found.Target); isIP && !isNearby(found.Target) {
+		found.Tags = found.Tags.With(bareAddress)
+	}
+}
