@@ -20,6 +20,7 @@ require (
 	github.com/spf13/cobra v1.10.2
 	github.com/spf13/pflag v1.1.0
 	github.com/tailscale/hujson v0.0.0-20260727124030-b80ff77dac4f
+	github.com/titanous/json5 v1.0.0
 	github.com/yuin/goldmark/v2 v2.1.16
 	golang.org/x/mod v0.43.0
 	golang.org/x/net v0.64.0

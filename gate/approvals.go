@@ -112,6 +112,9 @@ func (o Owner) Revoke(id string) error {
 	}
 	approval := byID(approved, id)
 	if approval == nil {
+		if found, err := o.revokeSkill(id); found || err != nil {
+			return err
+		}
 		return o.distrust(id)
 	}
 	if err := o.g.state.Revoke(approval); err != nil {

@@ -43,6 +43,7 @@ func (f *File) check() (key string, err error) {
 	note(checkEach(f.Marks, Mark.check))
 	note(checkEach(f.Rebuilt, Rebuilt.check))
 	note(checkEach(f.Profiles, Profile.check))
+	note(f.Scan.check())
 	return key, err
 }
 
@@ -69,7 +70,11 @@ func (r *Rule) check() error {
 	if r.MasksOnly() {
 		return r.Match.check()
 	}
-	return errors.Join(r.Score.check(), r.Match.check(), r.From.check(), r.Unless.check())
+	faults := errors.Join(checkWeight(r.Document), r.Match.check(), r.From.check(), r.Unless.check())
+	if r.DocumentsOnly() {
+		return faults
+	}
+	return errors.Join(r.Score.check(), faults)
 }
 
 // A rule without a score would load and then catch nothing, so 0 is refused.
@@ -82,7 +87,9 @@ func (s Score) check() error {
 
 func (o Override) check() error {
 	switch {
-	case o.Score == nil && !o.Disabled:
+	case o.Document != nil && checkWeight(*o.Document) != nil:
+		return checkWeight(*o.Document)
+	case o == Override{}:
 		return i18n.Msg("ruleset.empty_override")
 	case o.Score == nil || *o.Score == 0:
 		return nil

@@ -36,6 +36,7 @@ type Tables struct {
 	Hosts     Table[Host]
 	Rebuilt   Table[Rebuilt]
 	Themes    []Theme
+	Scan      Scan
 	Profiles  map[string]Profile
 	Assume    map[string]string // values taken for variables that a call does not set
 }

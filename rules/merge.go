@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -37,6 +38,7 @@ func (s *Set) merge(f *File, name string, isBuiltin bool) (string, error) {
 	mergeTable(&s.Hosts, f.Hosts, strings.TrimSpace)
 	mergeTable(&s.Rebuilt, f.Rebuilt, strings.TrimSpace)
 	s.Themes = slices.Concat(s.Themes, f.Themes)
+	s.Scan = f.Scan.over(s.Scan)
 	maps.Copy(s.Assume, f.Assume)
 	return s.mergeProfiles(f.Profiles)
 }
@@ -58,8 +60,12 @@ func (s *Set) override(id string, o Override) error {
 		return i18n.Msg("ruleset.unknown_rule", "id", id)
 	case o.Disabled:
 		s.Rules = slices.DeleteFunc(s.Rules, func(r Rule) bool { return r.ID == id })
+		return nil
 	case o.Score != nil:
 		rule.Score = *o.Score
+	}
+	if o.Document != nil {
+		rule.Document = cmp.Or(*o.Document, WeighsOrdinary)
 	}
 	return nil
 }

@@ -65,6 +65,8 @@ type Rule struct {
 
 	// Document is how a finding weighs in a skill: "danger", "review", or empty for ordinary.
 	Document string `toml:"document" json:"document,omitempty"`
+	// Context names the cues that a finding in a skill needs, written like a selector's tags.
+	Context []string `toml:"context" json:"context,omitempty"`
 
 	Hits   []string `toml:"hits" json:"hits,omitempty"`
 	Misses []string `toml:"misses" json:"misses,omitempty"`
@@ -86,8 +88,9 @@ const (
 
 // Override rescores or disables a rule that an earlier file defined.
 type Override struct {
-	Score    *Score `toml:"score"`
-	Disabled bool   `toml:"disabled"`
+	Score    *Score  `toml:"score"`
+	Disabled bool    `toml:"disabled"`
+	Document *string `toml:"document"`
 }
 
 // Selector picks effects. Every field that is set must hold; within a list any
@@ -131,5 +134,6 @@ type File struct {
 	Rebuilt   map[string]Rebuilt  `toml:"rebuilt"`
 	Themes    []Theme             `toml:"theme"`
 	Profiles  map[string]Profile  `toml:"profile"`
+	Scan      Scan                `toml:"scan"`
 	Assume    map[string]string   `toml:"assume"`
 }

@@ -61,6 +61,9 @@ func newMatcher(set *rules.Set) *matcher {
 		m.byVerb[verb] = &candidates{byTag: map[string][]*rule{}}
 	}
 	for i := range set.Rules {
+		if set.Rules[i].DocumentsOnly() {
+			continue
+		}
 		r := &rule{Rule: &set.Rules[i], rank: i}
 		r.match, r.from, r.unless = m.prepare(r.ID, &r.Match), m.prepare(r.ID, r.From), m.prepare(r.ID, r.Unless)
 		if r.Kind == rules.KindSecret {
@@ -116,22 +119,26 @@ type pass struct {
 
 func (m *matcher) findings(t *trace.Trace, effects []effect.Effect) ([]Finding, error) {
 	p := pass{matcher: m, trace: t, effects: effects, scannedAt: -1}
-	var hits []hit
-	for i := range effects {
-		c := m.byVerb[effects[i].Verb]
-		hits = p.tryAll(c.untagged, i, hits)
-		for _, tag := range effects[i].Tags {
-			hits = p.tryAll(c.byTag[tag], i, hits)
-		}
-		if p.err != nil {
-			return nil, p.err
-		}
+	hits := p.hits()
+	if p.err != nil {
+		return nil, p.err
 	}
 	if p.cutShort {
 		p.effects = append(slices.Clip(effects), effect.Effect{Verb: effect.Opaque})
 		hits = p.tryAll(m.byVerb[effect.Opaque].untagged, len(effects), hits)
 	}
 	return p.report(hits), nil
+}
+
+func (p *pass) hits() (hits []hit) {
+	for i := 0; i < len(p.effects) && p.err == nil; i++ {
+		c := p.byVerb[p.effects[i].Verb]
+		hits = p.tryAll(c.untagged, i, hits)
+		for _, tag := range p.effects[i].Tags {
+			hits = p.tryAll(c.byTag[tag], i, hits)
+		}
+	}
+	return hits
 }
 
 func (p *pass) tryAll(rules []*rule, i int, hits []hit) []hit {

@@ -28,15 +28,20 @@ func (a *app) allowCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if asJSON {
-			return wire.Write(a.out, map[string]any{"approved": approved, "refused": refused, "contacts": contacts, "keys": keys})
+		skills, err := g.Owner().Skills()
+		if err != nil {
+			return err
 		}
-		if len(approved)+len(refused)+len(contacts)+len(keys) == 0 {
+		if asJSON {
+			return wire.Write(a.out, map[string]any{"approved": approved, "refused": refused, "contacts": contacts, "keys": keys, "skills": skills})
+		}
+		if len(approved)+len(refused)+len(contacts)+len(keys)+len(skills) == 0 {
 			a.say("owner.no_approvals")
 		}
 		a.showApprovals(approved, refused)
 		a.showContacts(contacts...)
 		a.showBindings(keys...)
+		a.showSkills(skills...)
 		return nil
 	})
 	grant := func(approve func(g *gate.Gate, args []string) (*gate.Approval, error)) func([]string) error {
@@ -81,7 +86,7 @@ func (a *app) allowCommand() *cobra.Command {
 	for _, c := range []*cobra.Command{cmd, listing} {
 		c.Flags().BoolVar(&asJSON, "json", false, a.t("flag.json"))
 	}
-	cmd.AddCommand(listing, add, a.allowContactCommand(), a.allowKeyCommand(), a.command("revoke ID", "help.allow_revoke", oneArg, a.withGate(func(g *gate.Gate, args []string) error {
+	cmd.AddCommand(listing, add, a.allowContactCommand(), a.allowKeyCommand(), a.allowSkillCommand(), a.command("revoke ID", "help.allow_revoke", oneArg, a.withGate(func(g *gate.Gate, args []string) error {
 		err := g.Owner().Revoke(args[0])
 		if err == nil {
 			a.say("owner.revoked", "id", args[0])

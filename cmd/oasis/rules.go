@@ -60,7 +60,7 @@ func (a *app) rulesCommand() *cobra.Command {
 		}
 		var rows [][]string
 		for _, r := range g.Rules().Rules {
-			rows = append(rows, []string{r.Score.String(), r.ID, render.Escape(r.Text.In(a.lang))})
+			rows = append(rows, []string{cmp.Or(a.weightOnly(&r), r.Score.String()), r.ID, render.Escape(r.Text.In(a.lang))})
 		}
 		a.table(rows)
 		return nil
@@ -126,7 +126,7 @@ func (a *app) showMark(id string, mark rules.Mark, asJSON bool) error {
 func (a *app) showRule(g *gate.Gate, r *rules.Rule) error {
 	rows := [][]string{
 		{r.ID, render.Escape(r.Text.In(a.lang))},
-		{a.t("prompt.risk"), render.Level(a.lang, r.Score)},
+		{a.t("prompt.risk"), cmp.Or(a.weightOnly(r), render.Level(a.lang, r.Score))},
 		{a.t("doc.column_advice"), render.Escape(r.Advice.In(a.lang))},
 		{a.t("show.file"), r.File},
 	}
@@ -153,6 +153,10 @@ func (a *app) showRule(g *gate.Gate, r *rules.Rule) error {
 	a.say("show.override", "file", filepath.Join(g.Home(), "rules.d", "local.toml"))
 	if table := g.Rules().ListBehind(r); table != "" {
 		fmt.Fprintf(a.out, "  [%s]\n  except = [\"…\"]   # %s\n\n", table, a.t("show.except"))
+	}
+	if r.DocumentsOnly() {
+		fmt.Fprintf(a.out, "  [override.%q]\n  document = %q\n", r.ID, rules.WeighsOrdinary)
+		return nil
 	}
 	fmt.Fprintf(a.out, "  [override.%q]\n  score = 0.3      # %s\n", r.ID, a.t("show.rescore"))
 	return nil

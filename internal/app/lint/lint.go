@@ -92,6 +92,7 @@ func (l *linter) ruleset(set *rules.Set, builtin bool) {
 		}
 	}
 	l.examples(set, builtin)
+	l.skillRules(set, builtin)
 	l.documents(set)
 }
 
