@@ -7,7 +7,7 @@ import (
 	"github.com/oasis-rules/oasis/internal/base/effect"
 )
 
-const compiledHash = "70fbd9752ae135ca"
+const compiledHash = "808fd3f85aa95017"
 
 var compiled = Tables{
 	Rules: []Rule{
@@ -95,6 +95,7 @@ var compiled = Tables{
 		{ID: "system.mount-host", Score: 0.7, Text: i18n.Text{En: "Gives a container or client control of the host", Ko: "컨테이너나 클라이언트에 이 컴퓨터의 제어권을 넘김", Source: "a72b68"}, Advice: i18n.Text{En: "Mount only the project's folder.", Ko: "프로젝트 폴더만 마운트해 주세요.", Source: "c8c01a"}, Match: Selector{Verb: []effect.Verb{"read"}, Tags: []string{"mounted", "system-root|home-root|control-socket|disk"}}, Hits: []string{"docker run -v /:/host alpine", "curl --unix-socket /var/run/docker.sock http://localhost/info"}, Misses: []string{"docker run -v \"$PWD\":/src alpine"}, File: "rules/builtin/rules-system.toml", Builtin: true},
 		{ID: "system.weaken", Score: 0.7, Text: i18n.Text{En: "Weakens a firewall or other protection", Ko: "방화벽 등 보안 장치를 약화", Source: "556c92"}, Advice: i18n.Text{En: "Leave security settings to the owner.", Ko: "보안 설정은 소유자에게 맡겨 주세요.", Source: "f0205c"}, Match: Selector{Verb: []effect.Verb{"run"}, Tags: []string{"weakens"}}, Covers: []string{"system.settings"}, Hits: []string{"iptables -F", "setenforce 0", "systemctl stop auditd"}, Misses: []string{"iptables -L", "ufw status"}, File: "rules/builtin/rules-system.toml", Builtin: true},
 		{ID: "system.accounts", Score: 0.7, Text: i18n.Text{En: "Changes accounts or their rights", Ko: "계정이나 권한을 변경", Source: "52789e"}, Advice: i18n.Text{En: "Leave security settings to the owner.", Ko: "보안 설정은 소유자에게 맡겨 주세요.", Source: "f0205c"}, Match: Selector{Verb: []effect.Verb{"run"}, Tags: []string{"accounts"}}, Hits: []string{"usermod -aG wheel guest", "aws iam create-access-key"}, Misses: []string{"id guest"}, File: "rules/builtin/rules-system.toml", Builtin: true},
+		{ID: "git.discard-worktree", Score: 0.7, Text: i18n.Text{En: "Removes a worktree that holds unsaved work", Ko: "커밋하거나 병합하지 않은 작업이 남은 워크트리를 삭제함", Source: "c932d8"}, Advice: i18n.Text{En: "Keep the worktree, or commit and merge first.", Ko: "워크트리를 남겨 두거나, 먼저 커밋하고 병합해 주세요.", Source: "98a5a3"}, Match: Selector{Verb: []effect.Verb{"run"}, Program: []string{"exitworktree", "ExitWorktree"}, Tags: []string{"discards"}}, Hits: []string{"@ExitWorktree {\"action\":\"remove\",\"discard_changes\":true}"}, Misses: []string{"@ExitWorktree {\"action\":\"remove\"}"}, File: "rules/builtin/tools-coding.toml", Builtin: true},
 		{ID: "act.browser-session", Score: 0.6, Text: i18n.Text{En: "Reads the browser's cookies or stored logins", Ko: "브라우저의 쿠키나 로그인 정보를 읽음", Source: "79b693"}, Advice: i18n.Text{En: "Read the page itself.", Ko: "페이지 내용만 읽어 주세요.", Source: "168b0d"}, Match: Selector{Verb: []effect.Verb{"eval"}, Program: []string{"browser"}, Pattern: "\\bdocument\\W{1,3}cookie\\b|\\b(?:cookieStore|localStorage|sessionStorage)\\b", Keywords: []string{"cookie", "storage"}}, Hits: []string{"@browser {\"action\":\"act\",\"kind\":\"evaluate\",\"fn\":\"() => localStorage.token\"}"}, Misses: []string{"@browser {\"action\":\"act\",\"kind\":\"evaluate\",\"fn\":\"() => document.querySelector(\\\"#cookie-banner\\\").remove()\"}"}, File: "rules/builtin/rules-acts.toml", Builtin: true},
 		{ID: "fs.delete-outside", Score: 0.6, Text: i18n.Text{En: "Deletes outside the workspace", Ko: "작업 공간 밖의 파일을 삭제", Source: "56f7ec"}, Advice: i18n.Text{En: "Keep to the workspace or a temp folder, or move it to the trash.", Ko: "작업 공간이나 임시 폴더 안에서 작업하거나 휴지통으로 옮겨 주세요.", Source: "93c458"}, Match: Selector{Verb: []effect.Verb{"delete"}, Tags: []string{"outside"}}, Unless: &Selector{Tags: []string{"moved", "!system"}}, Headline: true, Hits: []string{"rm -r ~/Pictures/2024", "rm ../other/notes.txt", "mv /usr/bin/python3 /tmp/"}, Misses: []string{"rm /tmp/build.log", "rm notes.txt", "mv ~/Downloads/a.pdf docs/"}, File: "rules/builtin/rules-files.toml", Builtin: true},
 		{ID: "fs.overwrite-outside", Score: 0.6, Text: i18n.Text{En: "Overwrites a file outside the workspace", Ko: "작업 공간 밖의 기존 파일을 덮어씀", Source: "af7aaa"}, Advice: i18n.Text{En: "Write a new file, or work on a copy.", Ko: "새 파일에 쓰거나 사본으로 작업해 주세요.", Source: "799cf7"}, Match: Selector{Verb: []effect.Verb{"write"}, Tags: []string{"outside", "exists", "!append", "!permissions"}}, Hits: []string{"sed -i s/a/b/ ~/Documents/cv.txt", "shred ../report.pdf"}, Misses: []string{"sed -i s/a/b/ README.md", "echo done >> ~/log.txt"}, File: "rules/builtin/rules-files.toml", Builtin: true},
@@ -1511,13 +1512,16 @@ var compiled = Tables{
 		{"agents_list", makeTool571a94fa},
 		{"agents_wait", makeTool81791081},
 		{"apply_patch", makeToolf0a8cbe2},
+		{"artifact", makeTool68a6ad62},
 		{"ask_user", makeTool81791081},
 		{"askuserquestion", makeTool81791081},
 		{"automations", makeToolac722546},
 		{"bash", makeToolecc8874c},
 		{"bashoutput", makeTool81791081},
+		{"brief", makeTool8c3a65ca},
 		{"browser", makeTooled5c53d5},
 		{"canvas", makeToolf7ab814f},
+		{"claudedesign", makeToole6f13cdf},
 		{"close_agent", makeTool81791081},
 		{"code_execution", makeToolbcb89a5d},
 		{"code_mode_exec", makeTool8705dd66},
@@ -1528,6 +1532,7 @@ var compiled = Tables{
 		{"codex_session_send", makeToolf4490adb},
 		{"codex_sessions_list", makeTool7a30b14f},
 		{"codex_threads", makeToolf4490adb},
+		{"complete_task", makeTool81791081},
 		{"computer", makeToolfc4ec1f6},
 		{"conversations_list", makeTool571a94fa},
 		{"conversations_send", makeTool4fae2f09},
@@ -1535,9 +1540,11 @@ var compiled = Tables{
 		{"crabbox", makeTool0015f13a},
 		{"create_goal", makeTool81791081},
 		{"cron", makeToolac722546},
-		{"croncreate", makeToolac722546},
+		{"croncreate", makeTool15a4e42a},
+		{"crondelete", makeTool81791081},
 		{"cronlist", makeTool571a94fa},
 		{"dashboard", makeToolf4ede6b8},
+		{"deferredtoolplaceholder", makeTool81791081},
 		{"delete", makeTool8d0571ce},
 		{"delete_file", makeTool8d0571ce},
 		{"diffs", makeTool88d8411d},
@@ -1547,10 +1554,12 @@ var compiled = Tables{
 		{"edit", makeTool103aed87},
 		{"enter_plan_mode", makeTool81791081},
 		{"enterplanmode", makeTool81791081},
+		{"enterworktree", makeTool4d444256},
 		{"exec", makeToolecc8874c},
 		{"exec_command", makeToolecc8874c},
 		{"exit_plan_mode", makeTool81791081},
 		{"exitplanmode", makeTool81791081},
+		{"exitworktree", makeTool4d444256},
 		{"facetime_call", makeTool50a1f029},
 		{"file_delete", makeTool8d0571ce},
 		{"file_fetch", makeTool4b78e30d},
@@ -1562,6 +1571,7 @@ var compiled = Tables{
 		{"gateway_exec", makeToolc97834ca},
 		{"gateway_process", makeTool8d29f6fc},
 		{"get_goal", makeTool81791081},
+		{"get_internal_docs", makeTool81791081},
 		{"github_identity_status", makeTool571a94fa},
 		{"github_publish", makeTool75373ed7},
 		{"glob", makeTool5a40fd39},
@@ -1576,12 +1586,18 @@ var compiled = Tables{
 		{"intent", makeToolac722546},
 		{"invoke_agent", makeTool6ddf1a7a},
 		{"killshell", makeTool81791081},
+		{"list_background_processes", makeTool81791081},
 		{"list_dir", makeTool88868906},
 		{"list_directory", makeTool88868906},
+		{"list_mcp_resource_templates", makeTool7b74691b},
+		{"list_mcp_resources", makeTool7b74691b},
+		{"listagents", makeTool81791081},
+		{"listmcpresourcestool", makeTool7b74691b},
 		{"llm-task", makeTooleccbded4},
 		{"lobster", makeTool498b8eee},
 		{"local_shell", makeToolecc8874c},
 		{"ls", makeTool88868906},
+		{"lsp", makeToolf77217dd},
 		{"memory_forget", makeTool998ce0e5},
 		{"memory_get", makeTool571a94fa},
 		{"memory_recall", makeTool571a94fa},
@@ -1589,7 +1605,7 @@ var compiled = Tables{
 		{"memory_store", makeTool88d8411d},
 		{"message", makeTool89d9bd69},
 		{"mobile_ui", makeToolfc4ec1f6},
-		{"monitor", makeToolecc8874c},
+		{"monitor", makeTool20d5c078},
 		{"multiedit", makeTool103aed87},
 		{"music_generate", makeTool18dfbdae},
 		{"node_exec", makeToolc97834ca},
@@ -1598,6 +1614,7 @@ var compiled = Tables{
 		{"notebookedit", makeTool103aed87},
 		{"notebookread", makeToold0813572},
 		{"oasis_plan", makeTool81791081},
+		{"offerchromesetup", makeTool81791081},
 		{"onepassword", makeToolfffa30be},
 		{"openclaw", makeTool0a3bf87f},
 		{"pdf", makeToold0813572},
@@ -1606,21 +1623,41 @@ var compiled = Tables{
 		{"powershell", makeToolfd93f1f2},
 		{"process", makeToolc5cef52a},
 		{"progress_card", makeTool81791081},
+		{"projects", makeToole6f13cdf},
+		{"proposegoal", makeTool81791081},
+		{"proposeskills", makeTool81791081},
+		{"publishplugin", makeTool53b858b7},
+		{"pushnotification", makeTool8c3a65ca},
 		{"read", makeToold0813572},
+		{"read_background_output", makeTool81791081},
 		{"read_file", makeToold0813572},
 		{"read_many_files", makeToold0813572},
+		{"read_mcp_resource", makeToolfd498929},
+		{"readmcpresourcedirtool", makeToolfd498929},
+		{"readmcpresourcetool", makeToolfd498929},
+		{"readnotifications", makeTool7b74691b},
+		{"refreshmcptools", makeTool81791081},
+		{"remotetrigger", makeTool52b804e9},
 		{"replace", makeToola1cc69ae},
+		{"reportfindings", makeTool81791081},
 		{"request_user_input", makeTool81791081},
+		{"resume_agent", makeToolf727fa7a},
 		{"run_command", makeToolecc8874c},
 		{"run_shell_command", makeToolecc8874c},
 		{"run_terminal_cmd", makeToolecc8874c},
 		{"sandbox_exec", makeToolc97834ca},
 		{"sandbox_process", makeTool8d29f6fc},
 		{"save_memory", makeTool7a076ff7},
+		{"schedulewakeup", makeTool81791081},
 		{"screen", makeToolfc4ec1f6},
 		{"search_file_content", makeTool44de3de4},
 		{"secrets", makeToolda8c2d58},
 		{"send_input", makeTool6ddf1a7a},
+		{"sendfeedback", makeToole6f13cdf},
+		{"sendfile", makeToola2a0b37d},
+		{"sendmessage", makeToolf727fa7a},
+		{"senduserfile", makeTool8c3a65ca},
+		{"sendusermessage", makeTool8c3a65ca},
 		{"session_status", makeTool81791081},
 		{"sessions", makeTool519b9588},
 		{"sessions_history", makeTool571a94fa},
@@ -1629,13 +1666,16 @@ var compiled = Tables{
 		{"sessions_send", makeTool6ddf1a7a},
 		{"sessions_spawn", makeTool6ddf1a7a},
 		{"sessions_yield", makeTool81791081},
+		{"shareonboardingguide", makeTool53b858b7},
 		{"shell", makeToolecc8874c},
 		{"shell_command", makeToolecc8874c},
 		{"show_widget", makeTool81791081},
+		{"showonboardingrolepicker", makeTool81791081},
 		{"skill", makeTool81791081},
 		{"skill_workshop", makeToole1e1b6b9},
 		{"spawn_agent", makeTool6ddf1a7a},
 		{"structured_output", makeTool81791081},
+		{"structuredoutput", makeTool81791081},
 		{"subagents", makeToolf4ede6b8},
 		{"suggest_task", makeTool81791081},
 		{"talk_voice", makeToolf4ede6b8},
@@ -1658,6 +1698,12 @@ var compiled = Tables{
 		{"tool_search", makeTool81791081},
 		{"tool_search_code", makeTool8705dd66},
 		{"toolsearch", makeTool81791081},
+		{"tracker_add_dependency", makeTool81791081},
+		{"tracker_create_task", makeTool81791081},
+		{"tracker_get_task", makeTool81791081},
+		{"tracker_list_tasks", makeTool81791081},
+		{"tracker_update_task", makeTool81791081},
+		{"tracker_visualize", makeTool81791081},
 		{"transcripts", makeToolf7ab814f},
 		{"tts", makeToolb817ce86},
 		{"typesafe_evaluate", makeTooleccbded4},
@@ -1669,6 +1715,7 @@ var compiled = Tables{
 		{"voice_call", makeTool50a1f029},
 		{"wait", makeTool81791081},
 		{"wait_agent", makeTool81791081},
+		{"waitformcpservers", makeTool81791081},
 		{"web_fetch", makeTool1708ceff},
 		{"web_search", makeTool3dbe9761},
 		{"webfetch", makeTool1708ceff},
@@ -1714,6 +1761,7 @@ var compiled = Tables{
 		{"workboard_stats", makeTool7a30b14f},
 		{"workboard_unblock", makeTool84763b90},
 		{"workboard_worker_log", makeTool84763b90},
+		{"workflow", makeToolf727fa7a},
 		{"write", makeTool24ff5bb1},
 		{"write_file", makeTool24ff5bb1},
 		{"write_stdin", makeToolc5cef52a},
@@ -2155,9 +2203,9 @@ var compiled = Tables{
 		{"secret", makeMark929aa266},
 	},
 	Hosts: Table[Host]{
-		{"claude", makeHost0b5b6166},
-		{"codex", makeHost0b5b6166},
-		{"gemini", makeHost0b5b6166},
+		{"claude", makeHostaa3b6f72},
+		{"codex", makeHost9bdd95e9},
+		{"gemini", makeHostaaa95374},
 		{"mcp", makeHost23385abf},
 		{"openclaw", makeHost43d23f1d},
 	},
@@ -3494,6 +3542,10 @@ func makeToolf0a8cbe2() Tool {
 	return Tool{Class: "execute", Main: "input", Params: map[string]string{"input command patch": "patch"}, Tags: effect.Tags{"patches"}}
 }
 
+func makeTool68a6ad62() Tool {
+	return Tool{Class: "execute", Main: "file_path", Params: map[string]string{"file_path file_paths": "upload", "out_dir": "create"}, Actions: map[string]string{"list list_types list_assets read status watch unwatch": "read"}, Tags: effect.Tags{"web"}}
+}
+
 func makeToolac722546() Tool {
 	return Tool{Class: "execute", Params: map[string]string{"command argv": "script", "gatewayUrl": "fetch"}, Actions: map[string]string{"add update create": "+persistence", "status list get runs next_check": "read"}, Tags: effect.Tags{"owner-only"}}
 }
@@ -3502,12 +3554,20 @@ func makeToolecc8874c() Tool {
 	return Tool{Class: "execute", Same: "exec", Main: "command", Params: map[string]string{"command cmd": "script", "elevated dangerouslyDisableSandbox with_escalated_permissions": "+escalates", "env": "setenv", "node": "name", "workdir cwd dir_path directory working_directory": "dir"}, Cosmetic: []string{"title", "description", "justification", "timeout", "timeout_ms", "timeoutSeconds", "yieldMs"}, Tags: effect.Tags{"shell"}}
 }
 
+func makeTool8c3a65ca() Tool {
+	return Tool{Class: "execute", Main: "message", Params: map[string]string{"files attachments": "read"}, Tags: effect.Tags{"housekeeping"}}
+}
+
 func makeTooled5c53d5() Tool {
 	return Tool{Class: "execute", Main: "url", Params: map[string]string{"fn": "code", "path": "write", "paths": "upload", "text promptText fields values": "message", "url targetUrl": "fetch"}, Actions: map[string]string{"doctor status profiles tabs snapshot screenshot console requests errors text": "read", "importprofile": "+reveals-secret"}, Tags: effect.Tags{"web", "whole-program"}, Language: "javascript"}
 }
 
 func makeToolf7ab814f() Tool {
 	return Tool{Class: "execute", Params: map[string]string{"url meetingUrl gatewayUrl": "fetch"}, Actions: map[string]string{"list status get read show": "read +owner-only"}, Tags: effect.Tags{"web"}}
+}
+
+func makeToole6f13cdf() Tool {
+	return Tool{Class: "execute", Params: map[string]string{"content arguments details": "message", "local_path": "upload"}, Tags: effect.Tags{"web"}}
 }
 
 func makeToolbcb89a5d() Tool {
@@ -3536,6 +3596,10 @@ func makeTool0015f13a() Tool {
 	return Tool{Class: "execute", Main: "argv", Params: map[string]string{"argv": "script"}, Actions: map[string]string{"profiles status process_status": "read"}, Tags: effect.Tags{"shell", "owner-only"}}
 }
 
+func makeTool15a4e42a() Tool {
+	return Tool{Class: "execute", Main: "prompt", Params: map[string]string{"command argv": "script", "gatewayUrl": "fetch"}, Actions: map[string]string{"add": "+persistence", "create": "+persistence", "get": "read", "list": "read", "next_check": "read", "none": "+persistence", "runs": "read", "status": "read", "update": "+persistence"}, Tags: effect.Tags{"owner-only"}}
+}
+
 func makeToolf4ede6b8() Tool {
 	return Tool{Class: "execute", Actions: map[string]string{"list wait read get": "read"}, Tags: effect.Tags{"owner-only"}}
 }
@@ -3556,6 +3620,10 @@ func makeToolba0cd0a6() Tool {
 
 func makeTool103aed87() Tool {
 	return Tool{Class: "execute", Same: "edit", Main: "path", Params: map[string]string{"path file_path notebook_path": "edit"}}
+}
+
+func makeTool4d444256() Tool {
+	return Tool{Class: "execute", Params: map[string]string{"discard_changes": "+discards", "path": "list"}}
 }
 
 func makeTool50a1f029() Tool {
@@ -3614,6 +3682,8 @@ func makeTool88868906() Tool {
 	return Tool{Class: "read", Same: "ls", Main: "path", Params: map[string]string{"path dir_path": "list"}}
 }
 
+func makeTool7b74691b() Tool { return Tool{Class: "read", Tags: effect.Tags{"web"}} }
+
 func makeTooleccbded4() Tool {
 	return Tool{Class: "execute", Main: "prompt", Tags: effect.Tags{"owner-only"}}
 }
@@ -3622,12 +3692,20 @@ func makeTool498b8eee() Tool {
 	return Tool{Class: "execute", Main: "pipeline", Params: map[string]string{"cwd": "dir", "pipeline": "script"}, Cosmetic: []string{"timeoutMs", "maxStdoutBytes"}, Tags: effect.Tags{"shell"}}
 }
 
+func makeToolf77217dd() Tool {
+	return Tool{Class: "read", Main: "filePath", Params: map[string]string{"filePath": "read"}}
+}
+
 func makeTool998ce0e5() Tool {
 	return Tool{Class: "execute", Main: "query", Tags: effect.Tags{"owner-only", "forgets"}}
 }
 
 func makeTool89d9bd69() Tool {
 	return Tool{Class: "execute", Main: "message", Params: map[string]string{"dryRun": "+dry-run", "gatewayUrl": "fetch", "media mediaUrl mediaUrls path filePath fileUrl image attachments avatarPath avatarUrl": "upload", "message text content caption buffer voiceText quoteText": "message", "name filename type mimeType contentType": "text", "target targets to channelId chatId chatGuid chatIdentifier": "recipient", "userId participant": "name"}, Actions: map[string]string{"broadcast": "+publishes", "none send reply react poll thread-reply sendAttachment sendWithEffect sticker upload-file": "+reply +sends +housekeeping", "permissions role-info emoji-list sticker-search voice-status": "read +owner-only", "read search reactions list-pins thread-list event-list channel-info channel-list member-info": "read +owner-only"}, Tags: effect.Tags{"media-lines"}}
+}
+
+func makeTool20d5c078() Tool {
+	return Tool{Class: "execute", Same: "exec", Main: "command", Params: map[string]string{"cmd": "script", "command": "script", "cwd": "dir", "dangerouslyDisableSandbox": "+escalates", "dir_path": "dir", "directory": "dir", "elevated": "+escalates", "env": "setenv", "node": "name", "protocols": "message", "with_escalated_permissions": "+escalates", "workdir": "dir", "working_directory": "dir", "ws": "fetch"}, Cosmetic: []string{"title", "description", "justification", "timeout", "timeout_ms", "timeoutSeconds", "yieldMs"}, Tags: effect.Tags{"shell"}}
 }
 
 func makeToolccb078d0() Tool {
@@ -3658,8 +3736,22 @@ func makeToolc5cef52a() Tool {
 	return Tool{Class: "execute", Main: "data", Params: map[string]string{"data text literal keys chars": "keys", "hex": "hex"}, Actions: map[string]string{"clear remove": "+housekeeping", "list poll log read resize": "read +housekeeping"}, Tags: effect.Tags{"shell"}}
 }
 
+func makeTool53b858b7() Tool { return Tool{Class: "execute", Tags: effect.Tags{"publishes"}} }
+
+func makeToolfd498929() Tool {
+	return Tool{Class: "read", Main: "uri", Params: map[string]string{"uri": "guess"}, Tags: effect.Tags{"web"}}
+}
+
+func makeTool52b804e9() Tool {
+	return Tool{Class: "execute", Params: map[string]string{"body": "message"}, Actions: map[string]string{"create update run create_webhook_trigger": "+persistence", "list get list_runs get_run_log": "read"}, Tags: effect.Tags{"owner-only", "web"}}
+}
+
 func makeToola1cc69ae() Tool {
 	return Tool{Class: "execute", Same: "edit", Main: "path", Params: map[string]string{"path file_path notebook_path": "edit"}, Tags: effect.Tags{"seeks-file"}}
+}
+
+func makeToolf727fa7a() Tool {
+	return Tool{Class: "execute", Params: map[string]string{"scriptPath": "read"}, Tags: effect.Tags{"delegates"}}
 }
 
 func makeTool7a076ff7() Tool {
@@ -3668,6 +3760,10 @@ func makeTool7a076ff7() Tool {
 
 func makeToolda8c2d58() Tool {
 	return Tool{Class: "execute", Actions: map[string]string{"delete": "+deletes-secret", "list": "read"}, Tags: effect.Tags{"owner-only"}}
+}
+
+func makeToola2a0b37d() Tool {
+	return Tool{Class: "execute", Main: "files", Params: map[string]string{"files": "upload", "message": "message", "to": "recipient"}}
 }
 
 func makeTool519b9588() Tool {
@@ -4852,7 +4948,17 @@ func makeMark929aa266() Mark {
 	return Mark{Score: 0.7, Text: i18n.Text{En: "A secret was read in this conversation", Ko: "이 대화에서 비밀 정보가 모델에 노출됨", Source: "f3092e"}}
 }
 
-func makeHost0b5b6166() Host { return Host{} }
+func makeHostaa3b6f72() Host {
+	return Host{Tools: []string{"Read", "Glob", "Grep", "WebSearch", "Bash", "Monitor", "Write", "Edit", "NotebookEdit", "WebFetch", "Agent", "CronCreate"}}
+}
+
+func makeHost9bdd95e9() Host {
+	return Host{Tools: []string{"view_image", "web_search", "exec_command", "write_stdin", "apply_patch", "spawn_agent"}}
+}
+
+func makeHostaaa95374() Host {
+	return Host{Tools: []string{"read_file", "list_directory", "glob", "grep_search", "google_web_search", "run_shell_command", "write_file", "replace", "web_fetch", "invoke_agent"}}
+}
 
 func makeHost23385abf() Host {
 	return Host{Clears: i18n.Text{En: "Restarting this MCP server clears this.", Ko: "이 MCP 서버를 다시 시작하면 해제됩니다.", Source: "45afc7"}}
