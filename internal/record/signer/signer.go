@@ -26,7 +26,11 @@ func Open(home, socket string, create bool) (Signer, error) {
 	if socket != "" {
 		return Dial(socket)
 	}
-	return File(filepath.Join(home, "keys", "ledger.json"), create)
+	seed, err := readSeed(filepath.Join(home, "keys", "ledger.json"), create)
+	if err != nil {
+		return nil, err
+	}
+	return newBriefKey(seed), nil
 }
 
 // Key is a signer that holds its key in memory.
@@ -40,16 +44,20 @@ func (k Key) Sign(message []byte) ([]byte, error) {
 	return ed25519.Sign(ed25519.PrivateKey(k), message), nil
 }
 
-// Warm has the tables that Ed25519 builds on first use built in the
-// background. They take longer than judging a call does.
-func Warm() { go ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)) }
-
 type keyFile struct {
 	Seed []byte `json:"ed25519_seed"`
 }
 
 // File reads a key file, after making it with mode 0600 if create is set.
 func File(name string, create bool) (Signer, error) {
+	seed, err := readSeed(name, create)
+	if err != nil {
+		return nil, err
+	}
+	return Key(ed25519.NewKeyFromSeed(seed)), nil
+}
+
+func readSeed(name string, create bool) ([]byte, error) {
 	file, err := store.Read[*keyFile](name)
 	if file == nil && err == nil && create {
 		err = store.Locked(name+".lock", func() error {
@@ -67,5 +75,5 @@ func File(name string, create bool) (Signer, error) {
 	if file == nil || len(file.Seed) != ed25519.SeedSize {
 		return nil, i18n.Msg("signer.no_key", "file", name)
 	}
-	return Key(ed25519.NewKeyFromSeed(file.Seed)), nil
+	return file.Seed, nil
 }
