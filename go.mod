@@ -3,6 +3,7 @@ module github.com/oasis-rules/oasis
 go 1.26.0
 
 require (
+	filippo.io/edwards25519 v1.2.0
 	github.com/AlecAivazis/survey/v2 v2.3.7
 	github.com/aws/aws-sdk-go-v2/config v1.34.3
 	github.com/aws/aws-sdk-go-v2/service/kms v1.63.0

@@ -15,7 +15,6 @@ import (
 	"github.com/oasis-rules/oasis/internal/base/wire"
 	"github.com/oasis-rules/oasis/internal/host/coding"
 	"github.com/oasis-rules/oasis/internal/host/openclaw"
-	"github.com/oasis-rules/oasis/internal/record/signer"
 )
 
 const (
@@ -27,7 +26,6 @@ const (
 
 func (a *app) hookCommand() *cobra.Command {
 	return a.command("hook openclaw|claude|codex|gemini", "help.hook", oneArg, func(args []string) error {
-		signer.Warm()
 		refuse := func(err error) error {
 			fmt.Fprintln(a.err, gate.Fault(a.lang, err).Refusal)
 			return exitBlocked
