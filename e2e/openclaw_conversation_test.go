@@ -169,6 +169,21 @@ var conversationSteps = []clawStep{
 			t.Errorf("the guest got the memory: %s", sent)
 		}
 	}},
+	{"a deleted folder comes back", func(t *testing.T, c *claw) {
+		c.fresh()
+		c.write(workspace+"scratch/idea.txt", "Keep me")
+		for _, undo := range []func(){
+			func() { c.run("oasis", "undo", "--last", "--yes") },
+			func() {
+				contains(t, c.slash("/oasis undo", "최신순")+c.slash("/oasis undo last", "되돌렸"), "rm -rf scratch")
+			},
+		} {
+			c.play(shell("rm -rf scratch"))
+			c.ran(workspace+"scratch", false)
+			undo()
+			contains(t, c.read(workspace+"scratch/idea.txt"), "Keep me")
+		}
+	}},
 	{"wrappers meet a deny and the sender's limits", func(t *testing.T, c *claw) {
 		c.fresh()
 		c.slash("/oasis deny tool_call", "적용")

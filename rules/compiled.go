@@ -7,7 +7,7 @@ import (
 	"github.com/oasis-rules/oasis/internal/base/effect"
 )
 
-const compiledHash = "808fd3f85aa95017"
+const compiledHash = "3650082491deb0d1"
 
 var compiled = Tables{
 	Rules: []Rule{
@@ -1598,6 +1598,7 @@ var compiled = Tables{
 		{"local_shell", makeToolecc8874c},
 		{"ls", makeTool88868906},
 		{"lsp", makeToolf77217dd},
+		{"memory_flush_write", makeToolacd362f1},
 		{"memory_forget", makeTool998ce0e5},
 		{"memory_get", makeTool571a94fa},
 		{"memory_recall", makeTool571a94fa},
@@ -3694,6 +3695,10 @@ func makeTool498b8eee() Tool {
 
 func makeToolf77217dd() Tool {
 	return Tool{Class: "read", Main: "filePath", Params: map[string]string{"filePath": "read"}}
+}
+
+func makeToolacd362f1() Tool {
+	return Tool{Class: "execute", Same: "write", Main: "path", Params: map[string]string{"path file_path": "write"}, Tags: effect.Tags{"append"}}
 }
 
 func makeTool998ce0e5() Tool {

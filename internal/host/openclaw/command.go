@@ -71,6 +71,8 @@ func (c *chat) run() (string, error) {
 		return c.status()
 	case verb == "today":
 		return c.privately(c.app.Today)
+	case verb == "undo":
+		return c.undo()
 	case verb == "clear":
 		return c.done(c.owner.ClearMarks(c.call))
 	case verb == "allow":

@@ -302,3 +302,42 @@ func TestListsStayOutOfGroups(t *testing.T) {
 		t.Error("a revoked contact is still known")
 	}
 }
+
+func TestMemoryFlushOnlyAppends(t *testing.T) {
+	k := newTalk(t, "en")
+	k.write("MEMORY.md", strings.Repeat("A fact to remember.\n", 200))
+	event := object{"toolName": "write", "params": object{"path": "MEMORY.md", "content": "One more.\n"}}
+	for trigger, want := range map[string]string{"memory": "allow", "heartbeat": "cannot_ask"} {
+		got := outcomeOf(k.send("before_tool_call", event, object{"ctx": object{}, "turn": object{"trigger": trigger}}))
+		if !strings.Contains(got, want) {
+			t.Errorf("in a %s turn: %s, want %s", trigger, got, want)
+		}
+	}
+}
+
+func TestUndoInChat(t *testing.T) {
+	k := newTalk(t, "en")
+	k.write("plan.txt", "first")
+	event := object{"toolName": "write", "toolCallId": "1", "params": object{"path": "plan.txt", "content": "second"}}
+	k.send("before_tool_call", event)
+	k.write("plan.txt", "second")
+	k.send("tool_result", event)
+	if listed := k.slash("undo"); !strings.Contains(listed, "plan.txt") {
+		t.Errorf("the list is %q", listed)
+	}
+	for _, step := range []struct {
+		words  string
+		sender object
+		want   string
+	}{
+		{"undo last", fromGuest, "second"},
+		{"undo last --diff", fromOwner, "second"},
+		{"undo last", fromOwner, "first"},
+		{"undo --last --yes", fromOwner, "second"}, // what the restore replaced
+	} {
+		said := k.slash(step.words, object{"ctx": object{"requester": step.sender}})
+		if got, _ := os.ReadFile(filepath.Join(k.workspace, "plan.txt")); string(got) != step.want {
+			t.Errorf("after /oasis %s (%s) the file holds %q", step.words, said, got)
+		}
+	}
+}

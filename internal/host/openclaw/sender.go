@@ -17,6 +17,9 @@ func (m *Message) call() gate.Call {
 	if _, ok := call.Params["command"]; ok && call.Tool == "exec" {
 		delete(call.Params, "code") // the host has said that this is not Code Mode
 	}
+	if m.Turn.Trigger == "memory" && call.Tool == "write" {
+		call.Tool = "memory_flush_write" // before a compaction the host's write only appends
+	}
 	nameless := from.SenderID == ""
 	switch {
 	case nameless && m.Session.Spawned:
