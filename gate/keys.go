@@ -112,3 +112,17 @@ func (g *Gate) secretShown(call *Call, ran *state.Running, outcome *Outcome, tex
 	}
 	return ""
 }
+
+// keyNotes offers the command that binds an unknown key to the host that the call sends it to.
+func (g *Gate) keyNotes(j *judgement) (notes []string) {
+	command := "oasis allow key "
+	if j.Host == "openclaw" {
+		command = "/" + command
+	}
+	for _, b := range j.result.Unbound {
+		if isVariableName(b.Variable) && j.result.MayStore(b.Host) {
+			notes = append(notes, g.lang.T("keys.offer", "host", b.Host, "command", command+b.Variable+" "+b.Host))
+		}
+	}
+	return notes
+}

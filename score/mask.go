@@ -3,77 +3,101 @@ package score
 import (
 	"slices"
 	"strings"
+
+	"github.com/oasis-rules/oasis/rules"
+	"github.com/oasis-rules/oasis/score/internal/redact"
 )
 
-// Mask hides the literal secrets in text, keeping their first characters.
-func (s *Scorer) Mask(text string) string {
+// Hidden stands in the place of a secret.
+const Hidden = redact.Hidden
+
+// tokenRule is the built-in rule that knows a secret by its form alone, without the words around it.
+const tokenRule = "secret.literal"
+
+// Mask hides the secrets in a text that belongs to no call.
+func (s *Scorer) Mask(text string) string { return s.masker(s.Secrets()).Shown(clip(text, "")) }
+
+func (s *Scorer) masker(secrets *Secrets) *redact.Masker {
+	return &redact.Masker{Rules: s.set, Known: func(text string) [][2]int {
+		ranges := s.secretRanges(text, func(*pattern) bool { return true })
+		for _, m := range secrets.find(text) {
+			ranges = append(ranges, [2]int{m.From, m.To})
+		}
+		return ranges
+	}}
+}
+
+// secretRanges returns what the chosen secret rules match. If one of them fails, that is all of the text.
+func (s *Scorer) secretRanges(text string, chosen func(*pattern) bool) (ranges [][2]int) {
 	scanned := s.matcher.keywords.scan(text)
-	var secrets [][2]int
 	for _, p := range s.matcher.secrets {
-		if err := p.each(scanned, func(from, to int) bool {
-			// A window may end inside a long secret.
-			for to < len(text) && isTokenByte(text[to]) {
-				to++
+		if !chosen(p) {
+			continue
+		}
+		done := 0
+		err := p.each(scanned, func(from, to int) bool {
+			if to > done {
+				ranges = append(ranges, wholeSecret(text, from, to)...)
+				done = ranges[len(ranges)-1][1]
 			}
-			secrets = append(secrets, [2]int{from, to})
 			return true
-		}); err != nil {
-			return Hidden
+		})
+		if err != nil {
+			return [][2]int{{0, len(text)}}
 		}
 	}
-	slices.SortFunc(secrets, func(a, b [2]int) int { return a[0] - b[0] })
-	var masked strings.Builder
-	done := 0
-	for _, secret := range secrets {
-		if from := secret[0]; from >= done {
-			if secret[1]-from >= 20 {
-				from += 4
-			}
-			masked.WriteString(text[done:from] + hide(text[from:secret[1]]))
-			done = secret[1]
-		} else if secret[1] > done {
-			masked.WriteString(hideRest(text[done:secret[1]]))
-			done = secret[1]
+	return ranges
+}
+
+// wholeSecret widens a match, which the pattern's window may have cut short.
+func wholeSecret(text string, from, to int) [][2]int {
+	if strings.HasPrefix(text[from:], "-----BEGIN") {
+		return keyLines(text, from)
+	}
+	return [][2]int{{from, len(text) - len(strings.TrimLeft(text[to:], tokenCharacters))}}
+}
+
+const (
+	alphanumerics    = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+	tokenCharacters  = alphanumerics + "_-"
+	base64Characters = alphanumerics + "+/="
+)
+
+// keyLines returns the lines of a PEM block's body. A short line counts only as the last: any other could be a command.
+func keyLines(text string, begin int) (lines [][2]int) {
+	_, rest, _ := strings.Cut(text[begin+len("-----BEGIN"):], "-----")
+	for {
+		rest = trimBreaks(rest)
+		after := strings.TrimLeft(rest, base64Characters)
+		size := len(rest) - len(after)
+		isLast := strings.HasPrefix(trimBreaks(after), "-----END")
+		if size == 0 || size < 16 && !isLast {
+			break
 		}
+		lines = append(lines, [2]int{len(text) - len(rest), len(text) - len(after)})
+		rest = after
 	}
-	return masked.String() + text[done:]
-}
-
-// wordEnd returns where a shell would start another word or command.
-func wordEnd(text string) int {
-	if i := strings.IndexAny(text, " \t\r\n;&|<>()`$"); i >= 0 {
-		return i
+	if lines == nil {
+		return [][2]int{{begin, len(text) - len(rest)}}
 	}
-	return len(text)
+	return lines
 }
 
-// hide masks a secret's first word. What follows could be a command that only
-// poses as part of a secret, and must stay in sight of whoever approves it.
-func hide(secret string) string {
-	return Hidden + hideRest(secret[wordEnd(secret):])
-}
-
-// hideRest masks only the long runs that the body of a key consists of.
-func hideRest(text string) string {
-	var shown strings.Builder
-	for text != "" {
-		end := wordEnd(text)
-		if word := text[:end]; end >= 24 && !strings.ContainsAny(word, `.~"'`) {
-			shown.WriteString(Hidden)
-		} else {
-			shown.WriteString(word)
+func trimBreaks(text string) string {
+	for {
+		shorter := strings.TrimPrefix(strings.TrimPrefix(strings.TrimLeft(text, " \t\r\n"), `\r`), `\n`)
+		if shorter == text {
+			return text
 		}
-		shown.WriteString(text[end:min(end+1, len(text))])
-		text = text[min(end+1, len(text)):]
+		text = shorter
 	}
-	return shown.String()
 }
 
-// HoldsToken reports whether text holds a secret that is recognised by its form alone.
+// HoldsToken reports whether text holds a secret that is recognised by its form alone, or by a rule of the user's.
 func (s *Scorer) HoldsToken(text string) bool {
 	scanned := s.matcher.keywords.scan(text)
 	return slices.ContainsFunc(s.matcher.secrets, func(p *pattern) bool {
-		if p.rule != "secret.literal" {
+		if !s.findsTokens(p) {
 			return false
 		}
 		_, found, _ := p.first(scanned) // a timeout also fails the scan for injection
@@ -81,9 +105,16 @@ func (s *Scorer) HoldsToken(text string) bool {
 	})
 }
 
-// Hidden stands in the place of a secret.
-const Hidden = "****"
+func (s *Scorer) findsTokens(p *pattern) bool {
+	rule := s.set.Rule(p.rule) // nil if it is disabled
+	return rule != nil && (rule.ID == tokenRule || !rule.Builtin)
+}
 
-func isTokenByte(b byte) bool {
-	return b >= '0' && b <= '9' || b|0x20 >= 'a' && b|0x20 <= 'z' || b == '_' || b == '-'
+// addDisabledSecrets keeps masking what a disabled rule matches. Silencing an alarm must not put secrets on record.
+func (m *matcher) addDisabledSecrets() {
+	for i := range m.set.Disabled {
+		if r := &m.set.Disabled[i]; r.Kind == rules.KindSecret {
+			m.secrets = append(m.secrets, m.prepare(r.ID, &r.Match).pattern)
+		}
+	}
 }

@@ -2,6 +2,7 @@ package score
 
 import (
 	"io/fs"
+"iter"
 	"path"
 	"slices"
 	"strings"
@@ -17,6 +18,8 @@ const (
 	envFiles = "env-file"
 	// maxEnvFile is the size beyond which a file is not taken for a list of variables.
 	maxEnvFile = 1 << 20
+	// maxVariables is as many as are read from one file.
+	maxVariables = 2000
 
 	// maskStart and maskEnd enclose a variable's name where a model or a chat would have seen its value.
 	maskStart, maskEnd = "[OASIS-masked:", "]"
@@ -71,27 +74,72 @@ func (k *Secrets) find(text string) []keyring.Match {
 	return k.ring().Find(text)
 }
 
+// distinct is find without the matches that overlap an earlier one.
+func (k *Secrets) distinct(text string) (matches []keyring.Match) {
+	done := 0
+	for _, m := range k.find(text) {
+		if m.From >= done {
+			matches, done = append(matches, m), m.To
+		}
+	}
+	return matches
+}
+
+// holds reports whether text has a variable's value.
+func (k *Secrets) holds(text, name string) bool {
+	return slices.ContainsFunc(k.find(text), func(m keyring.Match) bool { return m.Name == name })
+}
+
+// knows reports whether a variable holds a secret that would be masked.
+func (k *Secrets) knows(variable string) bool {
+	return k.ring().Knows(variable)
+}
+
+// spanLines reports whether a secret in the environment has several lines, of which a filter sees each by itself.
+func (k *Secrets) spanLines() bool {
+	return slices.ContainsFunc(k.scorer.environment(), func(entry string) bool {
+		name, value, _ := strings.Cut(entry, "=")
+		return strings.Contains(value, "\n") && k.scorer.hasSecretName(name)
+	})
+}
+
+func (s *Scorer) hasSecretName(variable string) bool {
+	return s.set.VariableTags(strings.ToUpper(variable)).Has(effect.Secret)
+}
+
 func (k *Secrets) load() *keyring.Ring {
 	ring := &keyring.Ring{}
-	learn := func(name, value string) {
+	for name, value := range k.variables() {
 		if !keyring.MayHold(value) {
-			return
+			continue
 		}
-		named := k.scorer.set.VariableTags(strings.ToUpper(name)).Has(effect.Secret)
-		for _, secret := range keyring.Secrets(value, named) {
+		for _, secret := range keyring.Secrets(value, k.scorer.hasSecretName(name)) {
 			ring.Add(name, secret)
 		}
 	}
-	for _, entry := range k.scorer.environment() {
-		name, value, _ := strings.Cut(entry, "=")
-		learn(name, value)
-	}
-	for _, file := range k.files() {
-		for name, value := range keyring.Assignments(k.scorer.readSmall(file)) {
-			learn(name, value)
+	return ring
+}
+
+// variables yields the environment and then the .env files.
+func (k *Secrets) variables() iter.Seq2[string, string] {
+	return func(yield func(name, value string) bool) {
+		for _, entry := range k.scorer.environment() {
+			if name, value, _ := strings.Cut(entry, "="); !yield(name, value) {
+				return
+			}
+		}
+		for _, file := range k.files() {
+			count := 0
+			for name, value := range keyring.Assignments(k.scorer.readSmall(file)) {
+				if count++; count > maxVariables {
+					break
+				}
+				if !yield(name, value) {
+					return
+				}
+			}
 		}
 	}
-	return ring
 }
 
 // files lists the .env files that exist.
@@ -151,6 +199,9 @@ func (s *Scorer) glob(dir, pattern string) []string {
 
 // readSmall returns a regular file's content, or "". Opening a pipe, as some password managers make of .env, would wait.
 func (s *Scorer) readSmall(name string) string {
+	if s.machine.Files == nil {
+		return ""
+	}
 	name = strings.TrimPrefix(name, "/")
 	info, err := fs.Stat(s.machine.Files, name)
 	if err != nil || !info.Mode().IsRegular() || info.Size() > maxEnvFile {

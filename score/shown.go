@@ -1,11 +1,13 @@
 package score
 
 import (
-	"slices"
+	"cmp"
+"slices"
 	"strings"
 
 	"github.com/oasis-rules/oasis/internal/base/effect"
 	"github.com/oasis-rules/oasis/rules"
+	"github.com/oasis-rules/oasis/score/internal/redact"
 	"github.com/oasis-rules/oasis/score/internal/tools"
 )
 
@@ -14,26 +16,77 @@ const maxShown = 64 << 10
 
 func (r *Result) syntax() *rules.ToolSyntax { return r.scorer.set.Tool(r.Tool) }
 
-// Mask hides the secrets in a text that comes from the call. Of a very long one it keeps the start and the end.
-func (r *Result) Mask(text string) string { return r.maskNear(text, "") }
-
-// maskNear is Mask that also keeps the part around near.
-func (r *Result) maskNear(text, near string) string {
-	if part := maxShown / 4; len(text) > maxShown {
-		at := min(max(strings.Index(text, near)-part/2, part), len(text)-2*part)
-		text = strings.ToValidUTF8(text[:part]+" … "+text[at:at+part]+" … "+text[len(text)-part:], "")
+// masker returns what masks the call's texts, which knows its secrets by their place in it.
+func (r *Result) masker() *redact.Masker {
+	if r.masks != nil {
+		return r.masks
 	}
-	return r.scorer.Mask(text)
+	r.masks = r.scorer.masker(cmp.Or(r.secrets, r.scorer.Secrets()))
+	r.masks.Learn(r.trace)
+	left := maxShown
+	for name, text := range tools.Texts(r.Params) {
+		if redact.IsSecretName(r.scorer.set, name) {
+			r.masks.LearnSecret(text)
+		} else if len(text) <= left {
+			left -= len(text)
+			r.masks.LearnText(text)
+		}
+	}
+	return r.masks
+}
+
+// Mask returns a text that comes from the call as it may be stored: without
+// secrets, and without words that look generated. Of a very long one it keeps the start and the end.
+func (r *Result) Mask(text string) string { return r.masker().Stored(clip(text, "")) }
+
+// show is Mask for a prompt, which hides only what is known to be secret.
+func (r *Result) show(text string) string { return r.masker().Shown(clip(text, "")) }
+
+// clip shortens a very long text to its start, its end and the part around near.
+// It cuts between words where it can, since half a secret is not recognised.
+func clip(text, near string) string {
+	if len(text) <= maxShown {
+		return text
+	}
+	const part = maxShown / 4
+	at := min(max(strings.Index(text, near)-part/2, part), len(text)-2*part)
+	start, middle, end := text[:part], text[at:at+part], text[len(text)-part:]
+	pieces := []string{withoutLastWord(start), withoutLastWord(withoutFirstWord(middle)), withoutFirstWord(end)}
+	return strings.ToValidUTF8(strings.Join(pieces, " … "), "")
+}
+
+// maxCutWord is the longest word that clip drops, and not splits.
+const maxCutWord = 512
+
+func withoutFirstWord(text string) string {
+	return text[strings.IndexAny(text[:maxCutWord], " \n")+1:]
+}
+
+func withoutLastWord(text string) string {
+	if i := strings.LastIndexAny(text, " \n"); i >= len(text)-maxCutWord {
+		return text[:i]
+	}
+	return text
+}
+
+// masking returns the rules by which the call's parameters are masked.
+func (r *Result) masking(mask func(string) string) tools.Masking {
+	return tools.Masking{
+		Text: mask, IsDestination: r.masker().IsDestination,
+		IsSecretName: func(name string) bool { return redact.IsSecretName(r.scorer.set, name) },
+	}
 }
 
 // Subject returns the call's arguments as a person needs to see them, with secrets masked.
-func (r *Result) Subject() string { return r.Mask(tools.Describe(r.syntax(), r.Params)) }
+func (r *Result) Subject() string {
+	return clip(tools.Describe(r.syntax(), tools.Mask(r.syntax(), r.Params, r.masking(r.show))), "")
+}
 
 // Shown returns a finding with its secrets masked.
 func (r *Result) Shown(f Finding) Finding {
-	shown := Finding{Rule: f.Rule, Match: r.Mask(f.Match), Span: r.maskNear(f.Span, f.Match)}
-	if f.Rule.Kind == rules.KindSecret && shown.Match == f.Match {
-		shown.Match = Hidden // known as a secret only by what stood around it
+	shown := Finding{Rule: f.Rule, Match: r.show(f.Match), Span: r.masker().Shown(clip(f.Span, f.Match))}
+	if f.Rule.Kind == rules.KindSecret {
+		shown.Match = Hidden // it may be known as a secret only by what stood around it
 	}
 	return shown
 }
@@ -54,12 +107,12 @@ type Redacted struct {
 // Redacted returns the form in which the call may be stored.
 func (r *Result) Redacted() Redacted {
 	var stored Redacted
-	stored.Params, stored.Whole = tools.Redact(r.syntax(), r.Params, r.Mask)
+	stored.Params, stored.Whole = tools.Redact(r.syntax(), r.Params, r.masking(r.Mask))
 	stored.Subject = tools.Describe(r.syntax(), stored.Params)
 	for _, f := range r.Findings {
 		match := ""
 		if !quotesContent(f.Rule) {
-			match = r.Shown(f).Match
+			match = r.Mask(f.Match)
 		}
 		stored.Matches = append(stored.Matches, match)
 	}

@@ -19,6 +19,7 @@ type Match struct {
 // Ring is a set of secrets. The zero value is empty.
 type Ring struct {
 	byStart map[string][]spelling // by their first minLength bytes
+	names []string
 	starts  [1 << 16 / 8]byte     // a bit for each first two bytes
 }
 
@@ -29,8 +30,12 @@ type spelling struct {
 	before, after bool
 }
 
-// Add learns a secret of at least minLength bytes.
+// CanFind reports whether a value is of a size that a ring takes.
+func CanFind(value string) bool { return len(value) >= minLength && len(value) <= maxLength }
+
+// Add learns a secret that passes [CanFind].
 func (r *Ring) Add(name, value string) {
+	r.names = append(r.names, name)
 	spellings := base64Spellings(value)
 	digits := hex.EncodeToString([]byte(value))
 	for _, text := range []string{
@@ -53,6 +58,9 @@ func (r *Ring) Add(name, value string) {
 		}
 	}
 }
+
+// Knows reports whether the ring has a secret of that name.
+func (r *Ring) Knows(name string) bool { return slices.Contains(r.names, name) }
 
 // base64Spellings returns the characters that value alone decides, at each place that it can have in a longer text.
 func base64Spellings(value string) (spellings []spelling) {

@@ -10,6 +10,8 @@ import (
 const (
 	// minLength is the size below which a value turns up in ordinary text by chance.
 	minLength = 8
+	// maxLength bounds the work of comparing. It is above the size of a private key.
+	maxLength = 8 << 10
 	// minPhrase is the same for a value that is only words, or only digits.
 	minPhrase = 16
 )
@@ -75,7 +77,7 @@ func isNotGenerated(word string) bool { return len(word) < minPhrase || !LooksGe
 
 // isCommon reports whether a value would be found where it is not the secret.
 func isCommon(value string) bool {
-	if len(value) < minLength || IsPlaceholder(value) {
+	if !CanFind(value) || IsPlaceholder(value) {
 		return true
 	}
 	onlyDigits := strings.Trim(value, "0123456789.") == ""

@@ -1,13 +1,10 @@
 package tools
 
 import (
-	"crypto/sha256"
-	"fmt"
+	"iter"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -39,14 +36,11 @@ func Describe(tool *rules.ToolSyntax, params map[string]any) string {
 	params = Essential(tool, params)
 	var first string
 	var rest []string
-	onFile := tool.Known && tool.Main == "path"
 	for _, name := range slices.Sorted(maps.Keys(params)) {
-		action, listed := tool.Param(name)
 		text, isText := params[name].(string)
-		switch {
-		case isText && first == "" && (name == tool.Main || listed && action.Role == tool.ParamActions[tool.Main].Role && action.Role != ""):
+		if isText && first == "" && isMain(tool, name) {
 			first = text
-		case listed || !onFile:
+		} else if isDescribed(tool, name) {
 			encoded, _ := json.Marshal(params[name], json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 			rest = append(rest, name+"="+string(encoded))
 		}
@@ -57,119 +51,35 @@ func Describe(tool *rules.ToolSyntax, params map[string]any) string {
 	return first + "  (" + strings.Join(rest, " ") + ")"
 }
 
-// Redact returns params with file contents, heredoc data and message bodies
-// replaced by their hash and size, and with mask applied to the rest. whole
-// reports that nothing had to be replaced.
-func Redact(tool *rules.ToolSyntax, params map[string]any, mask func(string) string) (redacted map[string]any, whole bool) {
-	r := redactor{tool: tool, mask: mask}
-	return r.object(Essential(tool, params)), !r.changed
-}
-
-type redactor struct {
-	tool    *rules.ToolSyntax
-	mask    func(string) string
-	changed bool
-}
-
-func (r *redactor) object(params map[string]any) map[string]any {
-	redacted := make(map[string]any, len(params))
-	for name, value := range params {
-		action, _ := r.tool.Param(name)
-		role := action.Role
-		if name == "action" || name == r.tool.Main && r.tool.Class == rules.ClassRead {
-			role = rules.RoleName
-		}
-		redacted[r.mask(name)] = r.value(value, role)
+// isMain reports whether a parameter is the tool's main one, under any host's name for it.
+func isMain(tool *rules.ToolSyntax, name string) bool {
+	if name == tool.Main {
+		return true
 	}
-	return redacted
+	action, _ := tool.Param(name)
+	return action.Role != "" && action.Role == tool.ParamActions[tool.Main].Role
 }
 
-func (r *redactor) value(value any, role rules.Role) any {
+// isDescribed reports false for the content that a file tool is given.
+func isDescribed(tool *rules.ToolSyntax, name string) bool {
+	_, listed := tool.Param(name)
+	onFile := tool.Known && tool.Main == "path"
+	return listed || !onFile
+}
+
+// Texts yields each string in params, with the name of the nearest key above it.
+func Texts(params map[string]any) iter.Seq2[string, string] {
+	return func(yield func(name, text string) bool) { eachText("", params, yield) }
+}
+
+func eachText(name string, value any, yield func(name, text string) bool) bool {
 	switch v := value.(type) {
-	case map[string]any:
-		if role == rules.RoleSetenv {
-			return r.value(fmt.Sprint(v), role)
-		}
-		return r.object(v)
-	case []any:
-		// A secret among a command's words is known only by the word before it.
-		if words := strings.Trim(fmt.Sprint(v), "[]"); role == rules.RoleScript && r.mask(words) != words {
-			r.changed = true
-			return r.text(words, role)
-		}
-		items := make([]any, len(v))
-		for i, item := range v {
-			items[i] = r.value(item, role)
-		}
-		return items
 	case string:
-		kept := r.text(v, role)
-		r.changed = r.changed || kept != v
-		return kept
+		return yield(name, v)
+	case []any:
+		return !slices.ContainsFunc(v, func(item any) bool { return !eachText(name, item, yield) })
+	case map[string]any:
+		return !slices.ContainsFunc(slices.Sorted(maps.Keys(v)), func(key string) bool { return !eachText(key, v[key], yield) })
 	}
-	return value
-}
-
-func (r *redactor) text(text string, role rules.Role) string {
-	switch role {
-	case "", rules.RoleText, rules.RoleMessage, rules.RoleData, rules.RoleGuess, rules.RoleSetenv, rules.RoleHex:
-		return digest(text)
-	case rules.RoleKeys:
-		if !strings.Contains(text, " ") { // a single word may answer a prompt for a password
-			return digest(text)
-		}
-	case rules.RolePatch:
-		var headers strings.Builder
-		for line := range strings.Lines(text) {
-			if strings.HasPrefix(line, "*** ") {
-				headers.WriteString(line)
-			}
-		}
-		return r.mask(headers.String()) + "\n" + digest(text)
-	}
-	return r.mask(withoutHeredocs(text))
-}
-
-func digest(text string) string {
-	if text == "" {
-		return ""
-	}
-	return fmt.Sprintf("[sha256:%x, %d bytes]", sha256.Sum256([]byte(text)), len(text))
-}
-
-var heredocStart = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:^|[^<])<<-?[ \t]*((?:['"\\]*[^\s'"\\<>|&;()]+)+)`)
-})
-
-var hereString = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`<<<[ \t]*(?:'[^']*'|"(?:[^"\\]|\\.)*"|[^\s;&|<>'"])+`)
-})
-
-// withoutHeredocs goes by lines, not by a parse, so that it also finds a
-// heredoc inside a quoted script or after a syntax error.
-func withoutHeredocs(script string) string {
-	if !strings.Contains(script, "<<") {
-		return script
-	}
-	script = hereString().ReplaceAllStringFunc(script, func(text string) string { return "<<< '" + digest(strings.TrimSpace(text[3:])) + "'" })
-	var (
-		kept, body strings.Builder
-		open       []string
-	)
-	for line := range strings.Lines(script) {
-		switch {
-		case len(open) == 0:
-			kept.WriteString(line)
-			for _, match := range heredocStart().FindAllStringSubmatch(line, -1) {
-				open = append(open, strings.NewReplacer(`'`, "", `"`, "", `\`, "").Replace(match[1]))
-			}
-		case strings.Trim(line, "\t\r\n") == open[0]:
-			kept.WriteString(digest(body.String()) + "\n" + line)
-			body.Reset()
-			open = open[1:]
-		default:
-			body.WriteString(line)
-		}
-	}
-	return kept.String() + digest(body.String())
+	return true
 }

@@ -1,0 +1,326 @@
+package redact
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/oasis-rules/oasis/internal/base/address"
+	"github.com/oasis-rules/oasis/internal/base/effect"
+	"github.com/oasis-rules/oasis/rules"
+	"github.com/oasis-rules/oasis/score/internal/keyring"
+	"github.com/oasis-rules/oasis/score/internal/trace"
+)
+
+// maxSought bounds the secrets of one call that are looked for everywhere. Further ones are masked in their own place only.
+const maxSought = 200
+
+// call is what a call's effects say about its text.
+type call struct {
+	// arguments has the secrets and messages that programs are given, and printed the words of echo and its like.
+	arguments map[string][]argument
+	printed   map[string]cover
+	// generated and all find the call's secrets anywhere in a text. A prompt uses only the first:
+	// a password that is also a name could otherwise hide what another command works on.
+	generated, all keyring.Ring
+	sought         int
+
+	// starts has the first word, and the first two words, of each command.
+	starts       map[string]bool
+	hosts        map[string]bool
+	destinations map[string]bool
+	paths        map[string]bool
+}
+
+// argument says how to cover a word that a program is given.
+type argument struct {
+	program string
+	with    cover
+}
+
+func (c *call) learned(stored bool) *keyring.Ring {
+	if stored {
+		return &c.all
+	}
+	return &c.generated
+}
+
+// IsDestination reports whether text is a recipient or host of the call.
+func (m *Masker) IsDestination(text string) bool { return m.destinations[strings.ToLower(text)] }
+
+// Learn takes in a call's effects.
+func (m *Masker) Learn(t *trace.Trace) {
+	m.arguments, m.printed = map[string][]argument{}, map[string]cover{}
+	m.starts, m.hosts, m.destinations, m.paths = map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}
+	for i := range t.Effects {
+		m.learnEffect(&t.Effects[i])
+	}
+	fates := make([]cover, len(t.Effects))
+	for _, a := range t.Arguments {
+		e := &t.Effects[a.Effect]
+		switch {
+		case a.Role == rules.RoleSecret:
+			m.learnArgument(e, a.Value.Text, asSecret)
+			for _, from := range a.Value.From {
+				fates[from] = asSecret
+			}
+		case a.Role == rules.RoleMessage && !e.Tags.Has(effect.Request):
+			m.learnArgument(e, a.Value.Text, asData)
+		}
+	}
+	m.learnPrinted(t.Effects, fates)
+}
+
+// LearnText takes in the secrets that their place in one of the call's texts gives away.
+func (m *Masker) LearnText(text string) {
+	s := m.newSheet(text)
+	var secrets []string
+	s.found = func(secret string) { secrets = append(secrets, secret) }
+	s.read()
+	for _, secret := range secrets {
+		m.LearnSecret(secret)
+	}
+}
+
+// LearnSecret has a value masked wherever else it appears.
+func (m *Masker) LearnSecret(secret string) {
+	if m.sought >= maxSought || !keyring.CanFind(secret) {
+		return
+	}
+	m.sought++
+	m.all.Add("", secret)
+	if keyring.LooksGenerated(secret) {
+		m.generated.Add("", secret)
+	}
+}
+
+func (m *Masker) learnEffect(e *effect.Effect) {
+	switch {
+	case e.Verb == effect.Run:
+		m.learnStart(e.Target)
+		m.learnStart(e.Span)
+	case e.Verb == effect.Opaque:
+		m.learnStart(e.Span)
+	case e.Verb.OnPath() && !e.Tags.Has(effect.Guessed):
+		m.learnPath(e)
+	case e.Verb.OnNetwork() && strings.Contains(e.Target, "."):
+		m.hosts[e.Target] = true
+	}
+	if e.Verb.OnNetwork() || e.Verb == effect.Act && !e.Tags.Has(effect.Link) {
+		for _, name := range append(address.Separate(e.Target), e.Target) {
+			m.destinations[strings.ToLower(name)] = true
+		}
+	}
+}
+
+func (m *Masker) learnStart(line string) {
+	first, second := firstWords(line)
+	m.starts[strings.TrimSpace(first+" "+second)] = true
+}
+
+// learnPath keeps the ways in which a call may name a file that it changes.
+func (m *Masker) learnPath(e *effect.Effect) {
+	if e.Changes() {
+		m.paths[path.Base(e.Target)] = true
+		m.paths[strings.TrimPrefix(e.Target, e.Dir+"/")] = true
+		if strings.HasPrefix(e.Span, ">") {
+			m.learnStart(e.Span)
+		}
+	}
+}
+
+// firstWords returns the first two words of the command that text starts with.
+func firstWords(text string) (first, second string) {
+	text = text[:min(len(text), 512)]
+	first = text[:lengthWhile(text, isWordByte)]
+	rest := strings.TrimLeft(text[len(first):], " \t")
+	return first, rest[:lengthWhile(rest, isWordByte)]
+}
+
+func (m *Masker) learnArgument(run *effect.Effect, value string, with cover) {
+	program, _, _ := strings.Cut(run.Program, " ")
+	for _, text := range append(strings.Split(strings.TrimSpace(value), "\n"), value) {
+		if text == "" || with == asSecret && m.isNoSecret(text) {
+			continue
+		}
+		if a := (argument{program, with}); !slices.Contains(m.arguments[text], a) {
+			m.arguments[text] = append(m.arguments[text], a)
+		}
+		if with == asSecret {
+			m.LearnSecret(text)
+		}
+	}
+}
+
+// learnPrinted follows data back from where it ends to the echo that printed it. Code that is run is not data.
+func (m *Masker) learnPrinted(effects []effect.Effect, fates []cover) {
+	executed := make([]bool, len(effects))
+	for i := len(effects) - 1; i >= 0; i-- {
+		e := &effects[i]
+		if keepsData(e) {
+			fates[i] = max(fates[i], asData)
+		}
+		for _, from := range e.From {
+			executed[from] = executed[from] || executed[i] || e.Executes()
+			if !becomesArgument(&effects[from], e) {
+				fates[from] = max(fates[from], fates[i])
+			}
+		}
+		isCode := executed[i] && fates[i] == asData
+		if e.Verb == effect.Run && e.Tags.Has(effect.Prints) && fates[i] != bare && !isCode {
+			m.learnWords(e.Span, fates[i])
+		}
+	}
+}
+
+func keepsData(e *effect.Effect) bool {
+	return e.Verb == effect.Send || e.Verb == effect.Write && e.Changes()
+}
+
+// becomesArgument reports whether what is printed ends up on another command's line, as with xargs or $(…).
+func becomesArgument(printer, e *effect.Effect) bool {
+	return printer.Tags.Has(effect.Prints) && e.Verb == effect.Run && slices.ContainsFunc(
+		e.Args[:min(len(e.Args), 64)], func(arg effect.Value) bool { return len(arg.From) > 0 && arg.Known() })
+}
+
+func (m *Masker) learnWords(statement string, with cover) {
+	for _, c := range split(view{text: statement}) {
+		for _, w := range m.printedWords(c) {
+			m.printed[w.text] = max(m.printed[w.text], with)
+		}
+	}
+}
+
+// printedWords returns the words of an echo or its like that are neither flags nor only a format.
+func (m *Masker) printedWords(c command) (words []word) {
+	start := slices.IndexFunc(c, func(w word) bool {
+		syntax := m.Rules.Syntax(path.Base(w.text))
+		return syntax != nil && syntax.Tags.Has(effect.Prints)
+	})
+	if start < 0 {
+		return nil
+	}
+	for _, w := range c[start+1:] {
+		isFlag := strings.HasPrefix(w.text, "-") && strings.Trim(w.text, "-neE") == ""
+		isFormat := strings.Trim(w.text, `%s\n `+effect.Hole) == "" && strings.ContainsAny(w.text, `%\`)
+		if !w.redirected && !isFlag && !isFormat && len(w.text) > 1 {
+			words = append(words, w)
+		}
+	}
+	return words
+}
+
+// hideArguments covers the words that the effects showed to be secrets or data.
+func (s *sheet) hideArguments(c command) {
+	if len(s.printed) > 0 {
+		for _, w := range s.printedWords(c) {
+			s.coverAs(w.view, 0, len(w.text), s.printed[w.text])
+		}
+	}
+	if len(s.arguments) == 0 {
+		return
+	}
+	programs := map[string]bool{}
+	for _, w := range c {
+		name, _, assigns := strings.Cut(w.text, "=")
+		isAssignment := assigns && strings.Trim(name, nameCharacters) == ""
+		for from, to := range valuesIn(w.text) {
+			for _, a := range s.arguments[w.text[from:to]] {
+				if programs[a.program] || isAssignment && from > 0 {
+					s.coverAs(w.view, from, to, a.with)
+				}
+			}
+		}
+		programs[s.programOf(w.text)] = true
+	}
+}
+
+// programOf returns the table's name for a program, which for python3.12 is python.
+func (m *Masker) programOf(word string) string {
+	name := strings.ToLower(path.Base(word))
+	if m.Rules.Syntax(name) != nil {
+		return name
+	}
+	return strings.TrimRight(strings.TrimSuffix(name, ".exe"), "0123456789.-")
+}
+
+// valuesIn yields the parts of a word that may be a value: all of it, what follows = or a flag's letters, and each line.
+func valuesIn(word string) func(yield func(from, to int) bool) {
+	return func(yield func(from, to int) bool) {
+		starts := []int{0, strings.IndexByte(word, '=') + 1}
+		if strings.HasPrefix(word, "-") {
+			starts = append(starts, 2, 3, 4)
+		}
+		for _, from := range starts {
+			if from < len(word) && !yield(from, len(word)) {
+				return
+			}
+		}
+		for at, line := range tokens(word, func(b byte) bool { return b != '\n' }) {
+			if len(line) < len(word) && !yield(at, at+len(line)) {
+				return
+			}
+		}
+	}
+}
+
+func (s *sheet) coverAs(v view, from, to int, with cover) {
+	switch {
+	case with == asSecret:
+		s.hide(v, from, to)
+	case with == asData && s.stored:
+		// Variables stay: a replay scores them.
+		for at, part := range splitAtHoles(v.text[from:to]) {
+			s.cover(v, from+at, from+at+len(part), asData)
+		}
+	}
+}
+
+func splitAtHoles(text string) func(yield func(at int, part string) bool) {
+	return func(yield func(int, string) bool) {
+		at := 0
+		for part := range strings.SplitSeq(text, effect.Hole) {
+			if strings.TrimSpace(part) != "" && !yield(at, part) {
+				return
+			}
+			at += len(part) + len(effect.Hole)
+		}
+	}
+}
+
+// liveFrom returns where a command or a host starts in a supposed secret, or its length if none does.
+func (m *Masker) liveFrom(secret string) int {
+	end := 0
+	for at, token := range tokens(secret, isWordByte) {
+		separated := at == 0 || strings.ContainsAny(secret[end:at], ";&|(`\n")
+		end = at + len(token)
+		if m.startsCommand(secret[at:], separated) || at > 0 && isPath(token) && len(token) > 3 {
+			return at
+		}
+		for offset, name := range tokens(token, isNameByte) {
+			if m.hosts[strings.ToLower(name)] {
+				return at + offset
+			}
+		}
+	}
+	return len(secret)
+}
+
+// startsCommand reports whether text starts with a command of the call, or plainly with some other one.
+func (m *Masker) startsCommand(text string, separated bool) bool {
+	first, second := firstWords(text)
+	if second != "" && m.starts[first+" "+second] {
+		return true
+	}
+	if !separated {
+		return false
+	}
+	if m.starts[first] {
+		return true
+	}
+	if m.Rules.Syntax(path.Base(first)) == nil {
+		return false
+	}
+	isOperand := strings.HasPrefix(second, "-") || strings.ContainsAny(second, "/~") || hasExtension(second)
+	return isOperand || m.Rules.Syntax(first+" "+second) != nil
+}

@@ -1,0 +1,341 @@
+package redact
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/oasis-rules/oasis/internal/base/effect"
+	"github.com/oasis-rules/oasis/rules"
+	"github.com/oasis-rules/oasis/score/internal/keyring"
+)
+
+// secretName tags the names of flags, fields, headers and parameters whose value is a secret.
+const secretName = "secret-name"
+
+// IsSecretName reports whether a flag, field, header, parameter or variable holds a secret, in any style of spelling.
+func IsSecretName(set *rules.Set, name string) bool {
+	name = strings.TrimLeft(name, "-")
+	if len(name) < 2 || len(name) > 80 {
+		return false
+	}
+	tags := set.VariableTags(constantCase(name))
+	isVariable := name == strings.ToUpper(name)
+	return tags.Has(secretName) || isVariable && tags.Has(effect.Secret)
+}
+
+// constantCase turns apiKey, api-key and api.key into API_KEY.
+func constantCase(name string) string {
+	var out strings.Builder
+	for i := range len(name) {
+		startsWord := i > 0 && name[i] >= 'A' && name[i] <= 'Z' && name[i-1] >= 'a' && name[i-1] <= 'z'
+		if startsWord {
+			out.WriteByte('_')
+		}
+		if name[i] == '-' || name[i] == '.' {
+			out.WriteByte('_')
+		} else {
+			out.WriteByte(name[i])
+		}
+	}
+	return strings.ToUpper(out.String())
+}
+
+// field is NAME=, NAME: or "NAME": in a text.
+type field struct {
+	name         string
+	start, value int // the offsets of the name, and of what follows the separator
+	colon        bool
+}
+
+func fields(text string) iter.Seq[field] {
+	return func(yield func(field) bool) {
+		if !strings.ContainsAny(text, "=:") {
+			return
+		}
+		for at, name := range tokens(text, isNameByte) {
+			rest := strings.TrimLeft(text[at+len(name):], `"'\] `)
+			if rest == "" || rest[0] != '=' && rest[0] != ':' || strings.HasPrefix(rest, "://") {
+				continue
+			}
+			f := field{name: name, start: at, colon: rest[0] == ':'}
+			spaced := f.colon || text[len(text)-len(rest)-1] == ' '
+			if rest = rest[1:]; spaced {
+				rest = strings.TrimLeft(strings.TrimPrefix(rest, ">"), " \t")
+			}
+			if f.value = len(text) - len(rest); !yield(f) {
+				return
+			}
+		}
+	}
+}
+
+// holdsSecret also knows the names, such as key, that are a secret's only in a URL's query. The list has them after a ?.
+func (f field) holdsSecret(set *rules.Set, text string) bool {
+	inQuery := f.start > 0 && strings.IndexByte("?&", text[f.start-1]) >= 0
+	return IsSecretName(set, f.name) || inQuery && IsSecretName(set, "?"+f.name)
+}
+
+// EndsInSecretName reports whether the next thing in a form, a query or JSON is the value of a secret's name.
+func EndsInSecretName(set *rules.Set, text string) bool {
+	for f := range fields(text) {
+		if strings.Trim(text[f.value:], `"`) == "" && f.holdsSecret(set, text) {
+			return true
+		}
+	}
+	return false
+}
+
+// hideNamed covers the values of secret names. In a word, a value that is not in quotes may hold any character.
+func (s *sheet) hideNamed(v view, isWord bool) {
+	done := 0
+	for f := range fields(v.text) {
+		if f.start < done || !f.holdsSecret(s.Rules, v.text) {
+			continue
+		}
+		from, to := f.extent(v.text, isWord)
+		from += schemeLength(v.text[from:to])
+		if value := v.text[from:to]; value != "" && !s.isNoSecret(value) {
+			s.hide(v, from, to)
+		}
+		done = from + s.liveFrom(v.text[from:to])
+	}
+}
+
+// extent returns where a field's value lies.
+func (f field) extent(text string, isWord bool) (from, to int) {
+	rest := text[f.value:]
+	if quote := openingQuote(rest); quote != "" {
+		if f.closesQuote(text, quote) {
+			return 0, 0
+		}
+		if end := closingQuote(rest[len(quote):], quote); end >= 0 {
+			return f.value + len(quote), f.value + len(quote) + end
+		}
+	}
+	lineStart := strings.TrimRight(text[max(0, f.start-40):f.start], " \t")
+	startsLine := lineStart == "" || strings.HasSuffix(lineStart, "\n")
+	switch {
+	case f.colon && startsLine:
+		line, _, _ := strings.Cut(rest, "\n")
+		return f.value, f.value + len(strings.TrimRight(line, "\r"))
+	case f.colon:
+		end := lengthWhile(rest, func(b byte) bool { return isWordByte(b) && strings.IndexByte(`"',}`, b) < 0 })
+		if !looksLikePassword(rest[:end]) && schemeLength(rest) == 0 {
+			end = 0 // prose, as in "fix token: handle expiry"
+		}
+		return f.value, f.value + end
+	case isWord && (startsLine || !strings.ContainsAny(text[max(0, f.start-200):f.start], " \n(")):
+		return f.value, f.value + beforeNextField(rest)
+	}
+	end := lengthWhile(rest, func(b byte) bool { return isWordByte(b) && strings.IndexByte(`"'<>$`, b) < 0 })
+	return f.value, f.value + end
+}
+
+// closesQuote reports whether the quote after a field is the end of one before it, as in grep "password=" file.
+func (f field) closesQuote(text, quote string) bool {
+	between := text[f.start:f.value]
+	if strings.HasPrefix(text[f.value+len(quote):], " ") {
+		return true
+	}
+	return strings.HasSuffix(text[:f.start], quote) && !strings.Contains(between, quote)
+}
+
+func openingQuote(text string) string {
+	for _, quote := range []string{`"`, `'`, `\"`} {
+		if strings.HasPrefix(text, quote) {
+			return quote
+		}
+	}
+	return ""
+}
+
+// closingQuote returns the offset of the quote that ends a value on its line, or -1.
+func closingQuote(text, quote string) int {
+	for i := 0; i < len(text) && text[i] != '\n'; i++ {
+		if strings.HasPrefix(text[i:], quote) {
+			return i
+		}
+		if text[i] == '\\' && quote == `"` {
+			i++
+		}
+	}
+	return -1
+}
+
+func lengthWhile(text string, test func(byte) bool) (n int) {
+	for n < len(text) && test(text[n]) {
+		n++
+	}
+	return n
+}
+
+// beforeNextField returns the length of a value that ends with its line, or at the next NAME= of a form or a connection string.
+func beforeNextField(text string) int {
+	for i := range len(text) {
+		if text[i] == '\n' {
+			return i
+		}
+		if strings.IndexByte("&;, ", text[i]) < 0 {
+			continue
+		}
+		name := text[i+1 : i+1+lengthWhile(text[i+1:], isNameByte)]
+		if len(name) > 1 && !strings.ContainsAny(name, "0123456789") && strings.HasPrefix(text[i+1+len(name):], "=") {
+			return i
+		}
+	}
+	return len(text)
+}
+
+// schemeLength returns the length of the word before an Authorization header's secret, such as "Bearer ".
+func schemeLength(value string) int {
+	scheme, _, found := strings.Cut(value[:min(len(value), 8)], " ")
+	if found && slices.Contains([]string{"bearer", "basic", "token", "bot", "key", "oauth"}, strings.ToLower(scheme)) {
+		return len(scheme) + 1
+	}
+	return 0
+}
+
+// isNoSecret reports whether what stands in a secret's place only points to one, or is a setting.
+func (m *Masker) isNoSecret(value string) bool {
+	if strings.HasPrefix(value, "$") && (variable(value) == value || strings.ContainsAny(value[1:2], "({")) {
+		return !isUnlikelyVariable(value) || strings.ContainsAny(value, "({")
+	}
+	isSetting := slices.Contains([]string{"true", "false", "yes", "no", "none", "null", "0", "1", "-"}, strings.ToLower(value))
+	// Of a URL with a login, only the password is masked.
+	hasLogin := strings.Contains(value, "://") && strings.Contains(value, "@")
+	isLocal := strings.Contains(value, "://localhost") || strings.Contains(value, ":///")
+	return isSetting || hasLogin || isLocal || isPath(value) || m.paths[value]
+}
+
+// looksLikePassword reports whether a word in prose is more likely a password than the next word of the sentence.
+func looksLikePassword(word string) bool {
+	word = strings.TrimRight(word, ".,:?!")
+	if len(word) < 6 || strings.ContainsAny(word, " \n") || strings.HasPrefix(word, "-") {
+		return false
+	}
+	if keyring.LooksGenerated(word) {
+		return true
+	}
+	return strings.ContainsAny(word, "0123456789!@#%^") && !isPath(word) && !hasExtension(word)
+}
+
+// hideAfterNames covers the word after a secret's name, as in --token X, config set NAME X and "password is X".
+func (s *sheet) hideAfterNames(c command) {
+	sets := false
+	for i := 0; i+1 < len(c); i++ {
+		name, value := c[i].text, c[i+1]
+		if value.text == "is" && i+2 < len(c) {
+			value = c[i+2]
+		}
+		if s.followsAsSecret(name, value, sets) {
+			s.hide(value.view, 0, len(value.text))
+		}
+		sets = sets || name == "set" || name == "config" || strings.HasSuffix(name, ":set")
+	}
+}
+
+func (s *sheet) followsAsSecret(name string, value word, sets bool) bool {
+	if value.redirected || strings.HasPrefix(value.text, "--") || strings.ContainsAny(name, "= ") {
+		return false
+	}
+	isFlag := strings.HasPrefix(name, "-")
+	if !isFlag && !sets && !looksLikePassword(value.text) {
+		return false
+	}
+	name = strings.TrimRight(name[strings.LastIndexAny(strings.TrimSuffix(name, ":"), "/:")+1:], ":")
+	if !IsSecretName(s.Rules, name) || s.isNoSecret(value.text) {
+		return false
+	}
+	if isFlag || sets {
+		return len(value.text) > 2 || !strings.HasPrefix(value.text, "-")
+	}
+	// In "delete secret db-2" the word names a secret, and is none.
+	return strings.Contains(strings.ToLower(name), "pass") || keyring.LooksGenerated(value.text)
+}
+
+// hideInURLs covers the password in scheme://user:password@host, and a token in the user's place.
+func (s *sheet) hideInURLs(v view) {
+	for at := 0; ; {
+		next := strings.Index(v.text[at:], "://")
+		if next < 0 {
+			return
+		}
+		at += next + len("://")
+		login := loginOf(v.text[at:min(len(v.text), at+maxLogin)], v.places != nil)
+		user, password, _ := strings.Cut(login, ":")
+		if password != "" && !s.isNoSecret(password) {
+			s.hide(v, at+len(user)+1, at+len(login))
+		}
+		isToken := password == "" && looksLikePassword(user) && len(user) >= 12
+		if isToken || keyring.LooksGenerated(user) {
+			s.hide(v, at, at+len(user))
+		}
+	}
+}
+
+// maxLogin bounds the search for a URL's @.
+const maxLogin = 1024
+
+// loginOf returns the user and password that follow "://". People leave @, / and spaces in a password unescaped.
+func loginOf(text string, isWord bool) string {
+	if !isWord {
+		text = text[:lengthWhile(text, func(b byte) bool { return isWordByte(b) && b != '"' && b != '\'' })]
+	}
+	first := strings.IndexByte(text, '@')
+	if first < 0 {
+		return ""
+	}
+	user, password, _ := strings.Cut(text[:first], ":")
+	afterPort := strings.TrimLeft(password, "0123456789"+effect.Hole)
+	isPort := afterPort != password && afterPort != "" && strings.ContainsAny(afterPort[:1], "/ \n")
+	if isPort || strings.ContainsAny(user, "/ \n") {
+		return ""
+	}
+	// The host is after the last @ that is not in the path or query of a real host.
+	end := first
+	for {
+		next := strings.IndexByte(text[end+1:], '@')
+		if next < 0 || startsWithHost(text[end+1:end+1+next]) {
+			return text[:end]
+		}
+		end += 1 + next
+	}
+}
+
+// startsWithHost reports whether text is a host's name followed by a path or by other words.
+func startsWithHost(text string) bool {
+	end := strings.IndexAny(text, "/?# \n")
+	if end < 0 {
+		return false
+	}
+	host, _, _ := strings.Cut(text[:end], ":")
+	return host == "localhost" || strings.Contains(host, ".") && lengthWhile(host, isNameByte) == len(host)
+}
+
+// Keys yields the values of secret names in a file's content that look like real keys.
+func Keys(set *rules.Set, content string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for f := range fields(content) {
+			rest := strings.TrimLeft(content[f.value:min(len(content), f.value+maxLogin)], `"'\`)
+			rest = rest[schemeLength(rest):]
+			value := rest[:lengthWhile(rest, isKeyByte)]
+			if len(value) >= 20 && LooksReal(value) && f.holdsSecret(set, content) && !yield(value) {
+				return
+			}
+		}
+	}
+}
+
+// LooksReal reports whether a key is random, and so neither a placeholder nor made up for a test.
+func LooksReal(key string) bool {
+	lower := strings.ToLower(key)
+	madeUp := slices.ContainsFunc([]string{"123456", "abcdef", "test", "fake", "dummy", "sample"}, func(sign string) bool {
+		return strings.Contains(lower, sign)
+	})
+	kinds := map[rune]bool{}
+	for _, r := range key {
+		kinds[r] = true
+	}
+	return !madeUp && len(kinds) >= 10 && keyring.LooksGenerated(key) && !keyring.IsPlaceholder(key)
+}

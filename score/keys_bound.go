@@ -1,0 +1,281 @@
+package score
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/oasis-rules/oasis/internal/base/address"
+	"github.com/oasis-rules/oasis/internal/base/effect"
+	"github.com/oasis-rules/oasis/rules"
+	"github.com/oasis-rules/oasis/score/internal/redact"
+	"github.com/oasis-rules/oasis/score/internal/trace"
+)
+
+// request is one run of curl or its like.
+type request struct {
+	run       *effect.Effect
+	arguments []trace.Argument
+}
+
+// route is where a request goes.
+type route struct {
+	host string
+	// standard is set for HTTPS on its usual port.
+	standard bool
+}
+
+// indexRequests finds the requests. There are none that count if the call changes how requests are made.
+func (k *keys) indexRequests() {
+	if k.requests != nil {
+		return
+	}
+	k.requests = map[int]*request{}
+	if k.isTraced() || effect.Any(k.Effects, reroutes) {
+		return
+	}
+	for _, a := range k.Arguments {
+		e := &k.Effects[a.Effect]
+		if e.Verb != effect.Run || !e.Tags.Has(effect.Request) {
+			continue
+		}
+		if k.requests[a.Effect] == nil {
+			k.requests[a.Effect] = &request{run: e}
+		}
+		k.requests[a.Effect].arguments = append(k.requests[a.Effect].arguments, a)
+	}
+}
+
+// reroutes reports whether an effect can change where other commands' requests go, or who sees them.
+func reroutes(e *effect.Effect) bool {
+	if !e.Tags.Has(effect.Unbinds) {
+		return false
+	}
+	if e.Verb == effect.Run {
+		return !e.Tags.Has(effect.Request)
+	}
+	return e.Verb == effect.Setenv || e.Verb == effect.Write && !e.Tags.Has(effect.Request)
+}
+
+// routesOf returns where the variable that an effect reads goes, if it reaches nothing but requests.
+func (k *keys) routesOf(getenv int) (routes []route, ok bool) {
+	k.indexRequests()
+	for pending := []int{getenv}; len(pending) > 0; pending = pending[1:] {
+		carrier := pending[0]
+		consumers, affordable := k.next(carrier)
+		if !affordable || len(consumers) == 0 {
+			return nil, false
+		}
+		var requests []*request
+		for _, i := range consumers {
+			if r := k.requests[i]; r != nil {
+				more, direct := r.routes()
+				if !direct || !k.carriesAsKey(r, carrier) {
+					return nil, false
+				}
+				requests, routes = append(requests, r), append(routes, more...)
+			}
+		}
+		k.steps += len(consumers) * len(requests)
+		for _, i := range consumers {
+			e := &k.Effects[i]
+			switch {
+			case passesOn(e):
+				pending = append(pending, i)
+			case e.Verb == effect.Setenv, e.Tags.Has(effect.Tests) && k.onlyAsksIfSet(e):
+			case k.steps > maxSteps, !slices.ContainsFunc(requests, func(r *request) bool { return r.includes(e) }):
+				return nil, false
+			}
+		}
+	}
+	return routes, len(routes) > 0
+}
+
+// includes reports whether an effect is the request's own, or that of a wrapper such as timeout around it.
+func (r *request) includes(e *effect.Effect) bool {
+	if e.Span != r.run.Span {
+		return false
+	}
+	if e.Verb != effect.Run {
+		return e.Verb.OnNetwork() || e.Verb == effect.Act
+	}
+	return e == r.run || !e.Tags.HasAny("unlisted", effect.Remote) && strings.HasSuffix(e.Target, " "+r.run.Target)
+}
+
+// routes returns a request's hosts, and false if anything else could see what it sends.
+func (r *request) routes() (routes []route, direct bool) {
+	program, _, _ := strings.Cut(r.run.Target, " ")
+	installed := slices.Contains([]string{".", "/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin"}, path.Dir(program))
+	if r.run.Tags.Has(effect.Unbinds) || !installed || strings.HasPrefix(program, ".") {
+		return nil, false
+	}
+	for _, a := range r.arguments {
+		switch text := a.Value.Text; a.Role {
+		case rules.RoleHost:
+			return nil, false
+		case rules.RoleHeader, rules.RoleMessage:
+			if name, _, _ := strings.Cut(strings.ToLower(text), ":"); name == "host" || strings.HasPrefix(name, "@") {
+				return nil, false
+			}
+		case rules.RoleFetch:
+			to, ok := routeOf(text)
+			if !ok {
+				return nil, false
+			}
+			routes = append(routes, to)
+		}
+	}
+	return routes, len(routes) > 0
+}
+
+// routeOf accepts HTTPS, and plain HTTP that stays on this machine.
+func routeOf(url string) (route, bool) {
+	scheme, rest, _ := strings.Cut(strings.ToLower(url), "://")
+	authority := rest[:strings.IndexAny(rest+"/", "/?#")]
+	login, server, hasLogin := strings.Cut(authority, "@")
+	if !hasLogin {
+		login, server = "", authority
+	}
+	// An unknown user name could end in a slash, and so be the host.
+	user, _, _ := strings.Cut(login, ":")
+	if strings.ContainsAny(server, `@\{[`+effect.Hole) || strings.Contains(login, `\`) || strings.Count(user, effect.Hole) > 0 {
+		return route{}, false
+	}
+	host := address.Hosts(url)[0]
+	ip, _ := address.ParseIP(host)
+	if host == "localhost" || ip.IsLoopback() {
+		return route{host: host}, scheme == "http" || scheme == "https"
+	}
+	return route{host, strings.TrimSuffix(server, ":443") == host}, scheme == "https"
+}
+
+// carriesAsKey reports whether a request has an effect's data only where a key
+// goes. In an issue's text or a search, a key is published by its own service.
+func (k *keys) carriesAsKey(r *request, carrier int) bool {
+	k.steps += len(r.arguments)
+	for _, a := range r.arguments {
+		position := slices.Index(a.Value.From, carrier)
+		if position < 0 {
+			continue
+		}
+		holes := strings.Count(a.Value.Text, effect.Hole)
+		// Origins are in the order of their holes if each is a variable that this statement reads.
+		inOrder := holes == len(a.Value.From) && !slices.ContainsFunc(a.Value.From, func(from int) bool {
+			return k.Effects[from].Verb != effect.Getenv || k.Effects[from].Span != r.run.Span
+		})
+		at := 0
+		for hole := range holes {
+			at += strings.Index(a.Value.Text[at:], effect.Hole)
+			if (hole == position || !inOrder) && !k.isKeysPlace(a.Role, a.Value.Text[:at]) {
+				return false
+			}
+			at += len(effect.Hole)
+		}
+		if holes == 0 && !k.isKeysPlace(a.Role, a.Value.Text) {
+			return false
+		}
+	}
+	return true
+}
+
+// isKeysPlace reports whether what follows before, in an argument with the role, is how a request shows its key.
+func (k *keys) isKeysPlace(role rules.Role, before string) bool {
+	if k.steps += 1 + len(before)/64; k.steps > maxSteps {
+		return false
+	}
+	switch role {
+	case rules.RoleHeader, rules.RoleSecret:
+		return true
+	case rules.RoleFetch:
+		_, query, inQuery := strings.Cut(before, "?")
+		return !inQuery || k.endsInKeysField("?"+query)
+	case rules.RoleData, rules.RoleMessage:
+		if strings.HasPrefix(strings.TrimSpace(before), "{") {
+			return strings.HasSuffix(before, `"`) && !strings.HasSuffix(before, `\"`) && redact.EndsInSecretName(k.Rules, before)
+		}
+		name, _, isHeader := strings.Cut(before, ":") // as HTTPie takes one
+		return isHeader && redact.IsSecretName(k.Rules, name) || k.endsInKeysField("?"+before)
+	}
+	return false
+}
+
+// endsInKeysField reports whether a query or form ends in the name of a key and its equals sign.
+func (k *keys) endsInKeysField(form string) bool {
+	field := "?" + form[max(strings.LastIndexByte(form, '&'), 0)+1:]
+	name, value, _ := strings.Cut(field, "=")
+	return strings.Trim(value, "=") == "" && !strings.Contains(name, " ") && redact.EndsInSecretName(k.Rules, name+"=")
+}
+
+// routesOfValue is routesOf for a real secret that the call spells out so many times.
+func (k *keys) routesOfValue(name string, times int) (routes []route, ok bool) {
+	k.indexRequests()
+	holds := func(text string) bool {
+		k.steps += 1 + len(text)/64
+		return k.steps > maxSteps || k.result.secrets.holds(text, name)
+	}
+	for i := range k.Effects {
+		e := &k.Effects[i]
+		if e.Verb != effect.Run || !holds(e.Target) {
+			continue
+		}
+		r := k.requests[i]
+		if r == nil || k.steps > maxSteps {
+			return nil, false
+		}
+		more, direct := r.routes()
+		places, asKey := k.spellsAsKey(r, name)
+		if !direct || !asKey {
+			return nil, false
+		}
+		routes, times = append(routes, more...), times-places
+	}
+	return routes, len(routes) > 0 && times == 0
+}
+
+// spellsAsKey counts the places where a request has a secret's value, and reports whether each is where a key goes.
+func (k *keys) spellsAsKey(r *request, name string) (places int, ok bool) {
+	for _, a := range r.arguments {
+		for _, m := range k.result.secrets.distinct(a.Value.Text) {
+			if m.Name != name {
+				continue
+			}
+			if places++; !k.isKeysPlace(a.Role, a.Value.Text[:m.From]) {
+				return 0, false
+			}
+		}
+	}
+	return places, true
+}
+
+// isBound reports whether every route belongs to a variable. If one command could make it so, the result says which.
+func (k *keys) isBound(variable string, routes []route) bool {
+	listed := k.Rules.KeyHosts(variable)
+	var others []string
+	for _, to := range routes {
+		if !to.standard || !slices.Contains(listed, to.host) {
+			others = append(others, to.host)
+		}
+	}
+	if len(others) > 0 && k.ctx.KeyHosts != nil {
+		owners := k.ctx.KeyHosts(variable)
+		others = slices.DeleteFunc(others, func(host string) bool { return slices.Contains(owners, host) })
+	}
+	// A key that has a service is not offered to another host: that is what theft looks like.
+	if others = slices.Compact(others); len(others) == 1 && len(listed) == 0 && k.mayOffer(others[0]) {
+		if offer := (Binding{variable, others[0]}); !slices.Contains(k.result.Unbound, offer) {
+			k.result.Unbound = append(k.result.Unbound, offer)
+		}
+	}
+	return len(others) == 0
+}
+
+// mayOffer reports false for a host that the ruleset warns of, or that outside content supplied.
+func (k *keys) mayOffer(host string) bool {
+	if len(k.result.Unbound) >= maxPerRule || strings.Trim(host, tokenCharacters+".") != "" {
+		return false
+	}
+	if k.Rules.DomainTags(host).HasAny("suspicious", "drop-box", "cloud-credentials") {
+		return false
+	}
+	return k.ctx.Origin == nil || k.ctx.Origin(address.Key(host)) != FromOutside
+}
