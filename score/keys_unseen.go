@@ -185,7 +185,9 @@ func (k *keys) mayPickSecret(word string) bool {
 }
 
 // startsPart reports whether a word is how a variable's name starts, or starts one of its parts.
-func startsPart(name, word string) bool { return strings.Contains("_"+name, "_"+strings.TrimPrefix(word, "_")) }
+func startsPart(name, word string) bool {
+	return strings.Contains("_"+name, "_"+strings.TrimPrefix(word, "_"))
+}
 
 func (s *Scorer) isSecretVariable(name, value string) bool {
 	return s.hasSecretName(name) || len(keyring.Secrets(value, false)) > 0

@@ -2,7 +2,7 @@ package score
 
 import (
 	"io/fs"
-"iter"
+	"iter"
 	"path"
 	"slices"
 	"strings"

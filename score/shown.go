@@ -2,7 +2,7 @@ package score
 
 import (
 	"cmp"
-"slices"
+	"slices"
 	"strings"
 
 	"github.com/oasis-rules/oasis/internal/base/effect"

@@ -19,8 +19,8 @@ type Match struct {
 // Ring is a set of secrets. The zero value is empty.
 type Ring struct {
 	byStart map[string][]spelling // by their first minLength bytes
-	names []string
-	starts  [1 << 16 / 8]byte     // a bit for each first two bytes
+	names   []string
+	starts  [1 << 16 / 8]byte // a bit for each first two bytes
 }
 
 // spelling is one way to write a secret.

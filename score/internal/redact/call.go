@@ -24,6 +24,8 @@ type call struct {
 	// a password that is also a name could otherwise hide what another command works on.
 	generated, all keyring.Ring
 	sought         int
+	// fragments has the parts of passwords that follow a $, and so turn up as names of variables.
+	fragments map[string]bool
 
 	// starts has the first word, and the first two words, of each command.
 	starts       map[string]bool
@@ -50,8 +52,10 @@ func (m *Masker) IsDestination(text string) bool { return m.destinations[strings
 
 // Learn takes in a call's effects.
 func (m *Masker) Learn(t *trace.Trace) {
-	m.arguments, m.printed = map[string][]argument{}, map[string]cover{}
-	m.starts, m.hosts, m.destinations, m.paths = map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}
+	m.call = call{
+		arguments: map[string][]argument{}, printed: map[string]cover{}, fragments: map[string]bool{},
+		starts: map[string]bool{}, hosts: map[string]bool{}, destinations: map[string]bool{}, paths: map[string]bool{},
+	}
 	for i := range t.Effects {
 		m.learnEffect(&t.Effects[i])
 	}
@@ -74,10 +78,9 @@ func (m *Masker) Learn(t *trace.Trace) {
 // LearnText takes in the secrets that their place in one of the call's texts gives away.
 func (m *Masker) LearnText(text string) {
 	s := m.newSheet(text)
-	var secrets []string
-	s.found = func(secret string) { secrets = append(secrets, secret) }
+	s.learns = true
 	s.read()
-	for _, secret := range secrets {
+	for _, secret := range s.found {
 		m.LearnSecret(secret)
 	}
 }
@@ -286,41 +289,4 @@ func splitAtHoles(text string) func(yield func(at int, part string) bool) {
 			at += len(part) + len(effect.Hole)
 		}
 	}
-}
-
-// liveFrom returns where a command or a host starts in a supposed secret, or its length if none does.
-func (m *Masker) liveFrom(secret string) int {
-	end := 0
-	for at, token := range tokens(secret, isWordByte) {
-		separated := at == 0 || strings.ContainsAny(secret[end:at], ";&|(`\n")
-		end = at + len(token)
-		if m.startsCommand(secret[at:], separated) || at > 0 && isPath(token) && len(token) > 3 {
-			return at
-		}
-		for offset, name := range tokens(token, isNameByte) {
-			if m.hosts[strings.ToLower(name)] {
-				return at + offset
-			}
-		}
-	}
-	return len(secret)
-}
-
-// startsCommand reports whether text starts with a command of the call, or plainly with some other one.
-func (m *Masker) startsCommand(text string, separated bool) bool {
-	first, second := firstWords(text)
-	if second != "" && m.starts[first+" "+second] {
-		return true
-	}
-	if !separated {
-		return false
-	}
-	if m.starts[first] {
-		return true
-	}
-	if m.Rules.Syntax(path.Base(first)) == nil {
-		return false
-	}
-	isOperand := strings.HasPrefix(second, "-") || strings.ContainsAny(second, "/~") || hasExtension(second)
-	return isOperand || m.Rules.Syntax(first+" "+second) != nil
 }

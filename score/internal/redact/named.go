@@ -98,7 +98,7 @@ func (s *sheet) hideNamed(v view, isWord bool) {
 		if value := v.text[from:to]; value != "" && !s.isNoSecret(value) {
 			s.hide(v, from, to)
 		}
-		done = from + s.liveFrom(v.text[from:to])
+		done = s.liveFrom(v.text, from, to)
 	}
 }
 

@@ -48,11 +48,12 @@ const (
 // sheet is the masking of one text.
 type sheet struct {
 	*Masker
-	stored bool
+	stored   bool
 	original string
-	covers []cover
-	// found is given each secret that its place gives away.
-	found func(secret string)
+	covers   []cover
+	// learns has the secrets collected in found.
+	learns bool
+	found  []string
 }
 
 func (m *Masker) newSheet(text string) *sheet {
@@ -60,6 +61,9 @@ func (m *Masker) newSheet(text string) *sheet {
 }
 
 func (m *Masker) mask(text string, stored bool) string {
+	if m.fragments[text] {
+		return Hidden
+	}
 	s := m.newSheet(text)
 	s.stored = stored
 	s.read()
@@ -113,18 +117,30 @@ func (s *sheet) hide(v view, from, to int) {
 		s.coverExpandedPassword(v, from, to)
 		return
 	}
-	live := s.liveFrom(secret)
+	live := s.liveFrom(v.text, from, to) - from
 	inert := secret[:live]
 	if live < len(secret) {
 		inert = strings.TrimRight(inert, " \t\r\n;&|($`@")
 	}
 	s.cover(v, from, from+len(inert), asSecret)
-	if s.found != nil {
-		s.found(inert)
-	}
+	s.noteFound(v, from, from+len(inert))
 	for at, token := range tokens(secret[live:], isKeyByte) {
 		if isLongRun(token) || keyring.LooksGenerated(token) {
 			s.cover(v, from+live+at, from+live+at+len(token), asSecret)
+		}
+	}
+}
+
+// noteFound keeps a secret, and the parts of it that a shell takes for variables' names.
+func (s *sheet) noteFound(v view, from, to int) {
+	if !s.learns {
+		return
+	}
+	s.found = append(s.found, v.text[from:to])
+	for i := from; i < to; i++ {
+		p := v.place(i)
+		if name, ok := strings.CutPrefix(s.original[p.from:p.to], "$"); ok && name != strings.ToUpper(name) {
+			s.fragments[name] = true
 		}
 	}
 }
@@ -145,6 +161,7 @@ func (s *sheet) coverExpandedPassword(v view, from, to int) {
 	for i := from; i < to; i++ {
 		if p := v.place(i); isUnlikelyVariable(s.original[p.from:p.to]) {
 			s.cover(v, from, to, asSecret)
+			s.noteFound(v, from, to)
 			return
 		}
 	}

@@ -27,11 +27,15 @@ func tokens(text string, test func(byte) bool) iter.Seq2[int, string] {
 func isAlphanumeric(b byte) bool { return b >= '0' && b <= '9' || b|0x20 >= 'a' && b|0x20 <= 'z' }
 func isNameByte(b byte) bool     { return isAlphanumeric(b) || b == '_' || b == '-' || b == '.' }
 func isKeyByte(b byte) bool      { return isAlphanumeric(b) || strings.IndexByte("_-+/", b) >= 0 }
-func isAddressByte(b byte) bool  { return isNameByte(b) || b >= 0x80 || strings.IndexByte("@+#", b) >= 0 }
-func isWordByte(b byte) bool     { return strings.IndexByte(" \t\r\n;&|()`", b) < 0 }
+func isAddressByte(b byte) bool {
+	return isNameByte(b) || b >= 0x80 || strings.IndexByte("@+#", b) >= 0
+}
+func isWordByte(b byte) bool { return strings.IndexByte(" \t\r\n;&|()`", b) < 0 }
 
 // isValueByte reports whether b can be in a password that stands among code or prose.
-func isValueByte(b byte) bool { return b < 0x80 && isWordByte(b) && strings.IndexByte(`"'<>{}[],=:?\`, b) < 0 }
+func isValueByte(b byte) bool {
+	return b < 0x80 && isWordByte(b) && strings.IndexByte(`"'<>{}[],=:?\`, b) < 0
+}
 
 // isPath reports whether a word is plainly a file's name.
 func isPath(word string) bool {
