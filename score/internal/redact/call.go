@@ -31,7 +31,8 @@ type call struct {
 	starts       map[string]bool
 	hosts        map[string]bool
 	destinations map[string]bool
-	paths        map[string]bool
+	// operands has the programs that it runs and the files that it changes, as it may name them.
+	operands map[string]bool
 }
 
 // argument says how to cover a word that a program is given.
@@ -54,7 +55,7 @@ func (m *Masker) IsDestination(text string) bool { return m.destinations[strings
 func (m *Masker) Learn(t *trace.Trace) {
 	m.call = call{
 		arguments: map[string][]argument{}, printed: map[string]cover{}, fragments: map[string]bool{},
-		starts: map[string]bool{}, hosts: map[string]bool{}, destinations: map[string]bool{}, paths: map[string]bool{},
+		starts: map[string]bool{}, hosts: map[string]bool{}, destinations: map[string]bool{}, operands: map[string]bool{},
 	}
 	for i := range t.Effects {
 		m.learnEffect(&t.Effects[i])
@@ -119,13 +120,16 @@ func (m *Masker) learnEffect(e *effect.Effect) {
 func (m *Masker) learnStart(line string) {
 	first, second := firstWords(line)
 	m.starts[strings.TrimSpace(first+" "+second)] = true
+	if !strings.Contains(first, "=") && !keyring.LooksGenerated(first) { // a key may be pasted as a command
+		m.operands[first] = true
+	}
 }
 
 // learnPath keeps the ways in which a call may name a file that it changes.
 func (m *Masker) learnPath(e *effect.Effect) {
 	if e.Changes() {
-		m.paths[path.Base(e.Target)] = true
-		m.paths[strings.TrimPrefix(e.Target, e.Dir+"/")] = true
+		m.operands[path.Base(e.Target)] = true
+		m.operands[strings.TrimPrefix(e.Target, e.Dir+"/")] = true
 		if strings.HasPrefix(e.Span, ">") {
 			m.learnStart(e.Span)
 		}

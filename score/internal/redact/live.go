@@ -9,7 +9,7 @@ import (
 // supposed secret text[from:to], or its end if none does.
 func (m *Masker) liveFrom(text string, from, to int) int {
 	secret := text[from:to]
-	if m.paths[secret] {
+	if m.operands[secret] {
 		return from
 	}
 	end := 0

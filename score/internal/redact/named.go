@@ -205,7 +205,7 @@ func (m *Masker) isNoSecret(value string) bool {
 	// Of a URL with a login, only the password is masked.
 	hasLogin := strings.Contains(value, "://") && strings.Contains(value, "@")
 	isLocal := strings.Contains(value, "://localhost") || strings.Contains(value, ":///")
-	return isSetting || hasLogin || isLocal || isPath(value) || m.paths[value]
+	return isSetting || hasLogin || isLocal || isPath(value) || m.operands[value]
 }
 
 // looksLikePassword reports whether a word in prose is more likely a password than the next word of the sentence.

@@ -74,7 +74,7 @@ func (s *sheet) hideGenerated(v view) {
 }
 
 func (s *sheet) hideIfGenerated(v view, at int, token string) {
-	if hasExtension(token) || s.paths[token] {
+	if hasExtension(token) || s.operands[token] {
 		return
 	}
 	generated := isGenerated(token) && !strings.Contains(token, "/")
