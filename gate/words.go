@@ -83,6 +83,7 @@ func (g *Gate) notes(j *judgement) (notes []string) {
 	}
 	if j.ruling.Verdict == verdict.Ask || j.ruling.Reason == verdict.CannotAsk {
 		notes = append(notes, g.actNotes(j)...)
+		notes = append(notes, g.keyNotes(j)...)
 	}
 	if j.ruling.ClearingHelps {
 		notes = append(notes, g.howToClear(j.Host))

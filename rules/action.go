@@ -42,8 +42,8 @@ const (
 	RoleRecipient Role = "recipient"
 	RolePackage   Role = "package"
 	RoleLinks     Role = "links"
-	RoleMethod Role = "method"
-	RoleReroute Role = "reroute"
+	RoleMethod    Role = "method"
+	RoleReroute   Role = "reroute"
 
 	RoleCommand  Role = "command"
 	RoleScript   Role = "script"
@@ -59,6 +59,7 @@ const (
 	RoleGetenv   Role = "getenv"
 	RoleSetenv   Role = "setenv"
 	RoleJoin     Role = "join"
+	RoleSecret   Role = "secret"
 )
 
 // Roles lists every role.
@@ -68,7 +69,7 @@ var Roles = []Role{
 	RoleFetch, RoleHost, RoleData, RoleUpload, RoleMessage, RoleHeader, RoleRecipient, RolePackage, RoleLinks,
 	RoleMethod, RoleReroute,
 	RoleCommand, RoleScript, RoleLine, RoleKeys, RoleHex, RoleCode, RoleCodeFile, RoleArgs, RoleSQL, RoleSQLFile,
-	RoleOption, RoleGetenv, RoleSetenv, RoleJoin,
+	RoleOption, RoleGetenv, RoleSetenv, RoleJoin, RoleSecret,
 }
 
 // Action is what a flag, word or parameter means. In a rule file it is written

@@ -53,6 +53,8 @@ func (t Tables) clone() Tables {
 // Set is a loaded ruleset. It is safe for concurrent use and must not be changed.
 type Set struct {
 	Tables
+	// Disabled holds the rules that an override has switched off.
+	Disabled []Rule
 
 	hash     string
 	paths    func() *pathIndex

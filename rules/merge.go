@@ -59,6 +59,7 @@ func (s *Set) override(id string, o Override) error {
 	case rule == nil:
 		return i18n.Msg("ruleset.unknown_rule", "id", id)
 	case o.Disabled:
+		s.Disabled = append(s.Disabled, *rule)
 		s.Rules = slices.DeleteFunc(s.Rules, func(r Rule) bool { return r.ID == id })
 		return nil
 	case o.Score != nil:

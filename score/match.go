@@ -76,6 +76,7 @@ func newMatcher(set *rules.Set) *matcher {
 			}
 		}
 	}
+	m.addDisabledSecrets()
 	return m
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/oasis-rules/oasis/internal/base/effect"
 	"github.com/oasis-rules/oasis/rules"
+	"github.com/oasis-rules/oasis/score/internal/redact"
 	"github.com/oasis-rules/oasis/score/internal/trace"
 )
 
@@ -37,9 +38,13 @@ type Result struct {
 	Losses []Loss
 	// UsedDisk is set if what is on disk shaped the effects.
 	UsedDisk bool
+	// Unbound lists the keys that would stop asking if the owner bound them to the host that they go to.
+	Unbound []Binding
 
-	trace  *trace.Trace
-	scorer *Scorer
+	trace   *trace.Trace
+	scorer  *Scorer
+	secrets *Secrets
+	masks   *redact.Masker
 }
 
 // Add lists a finding that was made after scoring, unless its rule has one already.

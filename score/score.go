@@ -88,6 +88,7 @@ func (s *Scorer) Score(in Input, ctx Context) (result Result, err error) {
 	result.Class, result.Tags = tools.Trace(t, path.Clean(in.Dir), result.Tool, result.Params)
 	tagOrigins(t, &ctx)
 	findLosses(t, &ctx, &result)
+	s.tagKeys(t, &ctx, &in, &result)
 	err = s.finish(t, &result)
 	return result, err
 }

@@ -80,13 +80,13 @@ func TestFilesOnDisk(t *testing.T) {
 func TestMask(t *testing.T) {
 	token := "ghp_" + strings.Repeat("a1", 18)
 	for text, want := range map[string]string{ //nolint:gosec // made-up secrets
-		"gh auth login --with-token " + token:                                     "gh auth login --with-token ghp_****",
+		"gh auth login --with-token " + token:                                     "gh auth login --with-token ****",
 		"psql postgres://ann:hunter2@db/app":                                      "psql postgres://ann:****@db/app",
 		"API_KEY=abcdef npm start":                                                "API_KEY=**** npm start",
 		"echo $API_KEY; git log --author=secret":                                  "echo $API_KEY; git log --author=secret",
 		"ls --password=abc123XYZ;./run.sh":                                        "ls --password=****;./run.sh",
 		`echo "token="x; reboot; echo "y"`:                                        `echo "token="****; reboot; echo "y"`,
-		"-----BEGIN PRIVATE KEY-----\n" + strings.Repeat("QUJD", 16) + "\nreboot": "----**** PRIVATE KEY-----\n****\nreboot",
+		"-----BEGIN PRIVATE KEY-----\n" + strings.Repeat("QUJD", 16) + "\nreboot": "-----BEGIN PRIVATE KEY-----\n****\nreboot",
 		// A value that hides a command must stay in sight.
 		`TOKEN="$(rm -rf ~)" true`: `TOKEN="$(rm -rf ~)" true`,
 	} {

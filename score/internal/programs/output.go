@@ -42,7 +42,7 @@ func printf(c *Invocation) effect.Value {
 // print returns text as the output. Quotes and escapes can hide wording from a
 // look at the command, so the result is recorded as a text of its own.
 func (c *Invocation) print(args effect.Value, text string) effect.Value {
-	c.Stdin = effect.Value{}
+	c.Stdin, c.Tags = effect.Value{}, c.syntax.Tags
 	if !strings.Contains(c.Site.Span, strings.TrimSpace(text)) {
 		c.Trace.Add(c.Site, effect.Text, text, nil)
 	}

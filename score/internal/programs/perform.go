@@ -45,6 +45,7 @@ func (c *Invocation) perform(compute func(inputs []effect.Value) effect.Value) e
 		}
 	}
 	out := effect.Unknown(t.Add(c.Site, effect.Run, c.Line.Text, from, c.Tags...))
+	c.keepArguments(out.From[0])
 	switch {
 	case compute != nil:
 		computed := compute(inputs)

@@ -47,6 +47,9 @@ func (s *Shell) builtin(words []effect.Value) (out effect.Value, ok bool) {
 		if len(args) == 0 {
 			return s.t.Getenv(s.site, "*"), true
 		}
+		if hasFlag(args, "x") || strings.Contains(s.site.Span, "xtrace") {
+			s.t.Note("set -x", effect.Value{})
+		}
 		if hasFlag(args, "e") {
 			s.set(errexit, effect.Value{})
 		}

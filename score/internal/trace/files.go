@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/oasis-rules/oasis/internal/base/effect"
+	"github.com/oasis-rules/oasis/rules"
 )
 
 // written is what the call has put in a file.
@@ -88,6 +89,7 @@ func (t *Trace) Write(at Site, name, content effect.Value, tags ...string) {
 	}
 	write := t.Add(at, effect.Write, target, append(slices.Clip(content.From), t.files[target].From...), kind...)
 	t.noteLink(at, name.Text, write)
+	t.Arguments = append(t.Arguments, Argument{write, rules.RoleWrite, content})
 	if kind.Has(effect.FIFO) {
 		t.Note("fifo "+target, effect.Value{})
 	} else if len(content.From) > 0 && t.isFIFO(target) {

@@ -33,7 +33,7 @@ type Env struct {
 // Site is where in a call an effect occurs.
 type Site struct {
 	Program string
-	Args []effect.Value
+	Args    []effect.Value
 	Span    string
 	Dir     string
 	Tags    effect.Tags
@@ -42,12 +42,21 @@ type Site struct {
 // remote reports whether the site is on another machine, whose files are not the disk's.
 func (s Site) remote() bool { return s.Tags.Has(effect.Remote) }
 
+// Argument is a value that an effect was given: one of a run's arguments, or what a write puts in its file.
+type Argument struct {
+	Effect int
+	Role   rules.Role
+	Value  effect.Value
+}
+
 // Trace accumulates the effects of one call.
 type Trace struct {
 	Disk
 	Rules   *rules.Set
 	Env     Env
 	Effects []effect.Effect
+	// Arguments holds the values that matter to secrets, in the order of their effects.
+	Arguments []Argument
 	// Uncertain counts the enclosing branches that may not run.
 	Uncertain int
 
@@ -73,7 +82,7 @@ func New(set *rules.Set, env Env) *Trace {
 func (t *Trace) Add(at Site, verb effect.Verb, target string, from []int, tags ...string) int {
 	t.Effects = append(t.Effects, effect.Effect{
 		Verb: verb, Program: at.Program, Target: target, Tags: at.Tags.With(tags...), From: from,
-Span: at.Span, Dir: at.Dir, Args: at.Args,
+		Span: at.Span, Dir: at.Dir, Args: at.Args,
 	})
 	return len(t.Effects) - 1
 }
