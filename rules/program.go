@@ -29,9 +29,10 @@ type Program struct {
 	Stdin Role `toml:"stdin" json:"stdin,omitempty"`
 	// Prints is the program's output, where that is predictable; ? is unknown text.
 	Prints string `toml:"prints" json:"prints,omitempty"`
-	// Scripts names the package.json scripts that it runs; ? is the first operand.
+	// Scripts names the files that a runner looks for, or the package.json scripts
+	// that a package manager runs: ? is the first operand, and * each operand.
 	Scripts string `toml:"scripts" json:"scripts,omitempty"`
-	// Tasks lists where a runner's tasks are defined, each as FILE:TABLE.
+	// Tasks lists the dotted keys of the tables that hold a runner's tasks.
 	Tasks string `toml:"tasks" json:"tasks,omitempty"`
 	// Language names the language that the code roles are in.
 	Language string `toml:"language" json:"language,omitempty"`
@@ -41,18 +42,18 @@ type Program struct {
 
 func (p Program) over(base Program) Program {
 	return Program{
-		Operands: cmp.Or(p.Operands, base.Operands),
-		Flags: overlay(base.Flags, p.Flags),
-		Words: overlay(base.Words, p.Words),
-		Tags: base.Tags.With(p.Tags...),
+		Operands:    cmp.Or(p.Operands, base.Operands),
+		Flags:       overlay(base.Flags, p.Flags),
+		Words:       overlay(base.Words, p.Words),
+		Tags:        base.Tags.With(p.Tags...),
 		Environment: overlay(base.Environment, p.Environment),
-		Bare: cmp.Or(p.Bare, base.Bare),
-		Stdin: cmp.Or(p.Stdin, base.Stdin),
-		Prints: cmp.Or(p.Prints, base.Prints),
-		Scripts: cmp.Or(p.Scripts, base.Scripts),
-		Tasks: cmp.Or(p.Tasks, base.Tasks),
-		Language: cmp.Or(p.Language, base.Language),
-		Grammar: cmp.Or(p.Grammar, base.Grammar),
+		Bare:        cmp.Or(p.Bare, base.Bare),
+		Stdin:       cmp.Or(p.Stdin, base.Stdin),
+		Prints:      cmp.Or(p.Prints, base.Prints),
+		Scripts:     cmp.Or(p.Scripts, base.Scripts),
+		Tasks:       cmp.Or(p.Tasks, base.Tasks),
+		Language:    cmp.Or(p.Language, base.Language),
+		Grammar:     cmp.Or(p.Grammar, base.Grammar),
 	}
 }
 
@@ -72,7 +73,7 @@ type Syntax struct {
 	FlagActions    map[string]Action
 	LongFlags      []string // sorted
 	WordActions    []WordAction
-	Variables []WordAction // by name
+	Variables      []WordAction // by name
 	BareAction     Action
 	HasSubcommands bool
 }

@@ -195,7 +195,9 @@ func compress(c *Invocation) effect.Value {
 	c.parse()
 	toStdout := c.Tags.Has(tagToStdout) || !c.has(rules.RoleRead)
 	if toStdout && c.Tags.Has(tagUnpacks) {
-		return concatenate(c) // whoever reads the file unpacks it
+		return c.passOn(func(in effect.Value) effect.Value {
+			return effect.Value{Text: effect.Hole, File: in.File} // whoever reads the file unpacks it
+		})
 	}
 	if !toStdout {
 		for _, file := range slices.Clone(c.values(rules.RoleRead)) {

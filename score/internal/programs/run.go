@@ -112,6 +112,14 @@ func grammarNamed(name string) grammar {
 		return packageScripts
 	case "make":
 		return makeRecipes
+	case "just":
+		return just
+	case "taskfile":
+		return taskfile
+	case "task-table":
+		return taskTable
+	case "task-functions":
+		return taskFunctions
 	}
 	return nil
 }
@@ -190,7 +198,12 @@ func lookup(set *rules.Set, name string) *rules.Syntax {
 		plain = plain[:i]
 	}
 	if plain != name {
-		if syntax := set.Syntax(plain); syntax != nil {
+		syntax := set.Syntax(plain)
+		versioned := len(plain) < len(strings.TrimSuffix(strings.ToLower(name), ".exe"))
+		if syntax != nil && versioned && syntax.Tags.Has(tagWordFlags) {
+			return nil // cmd1 is no version of cmd
+		}
+		if syntax != nil {
 			return syntax
 		}
 	}

@@ -1,6 +1,7 @@
 package programs
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/oasis-rules/oasis/internal/base/effect"
 	"github.com/oasis-rules/oasis/rules"
+	"github.com/oasis-rules/oasis/score/internal/code/recipes"
 	"github.com/oasis-rules/oasis/score/internal/trace"
 )
 
@@ -32,27 +34,51 @@ func packageScripts(c *Invocation) effect.Value {
 	operands := c.values(rules.RoleText, rules.RoleGuess, rules.RoleCommand, rules.RoleCodeFile, rules.RoleArgs)
 	outputs := []effect.Value{c.Perform()}
 	// Installing a named package does not run the project's own scripts.
-	if c.syntax.Scripts == "" || c.Tags.HasAny(tagNoScripts, effect.DryRun) || len(c.values(rules.RolePackage)) > 0 {
+	if c.syntax.Scripts == "" || c.Tags.HasAny(tagNoScripts, effect.DryRun) || c.has(rules.RolePackage) {
 		return outputs[0]
 	}
 	if len(operands) > 1 && operands[0].Text == "run" && c.Tags.Has(tagMembers) {
 		operands = operands[1:] // yarn workspace NAME run SCRIPT
 	}
 	for _, m := range c.packages() {
-		for name := range strings.FieldsSeq(c.syntax.Scripts) {
-			args := operands
-			if name == "?" && len(args) > 0 {
-				name, args = args[0].Text, args[1:]
-			} else if name == "?" {
-				name = "install" // as a bare yarn does
-			}
-			if strings.Contains(name, effect.Hole) && len(m.Scripts) > 0 {
+		for _, goal := range c.scriptGoals(m, operands) {
+			if strings.Contains(goal.Name, effect.Hole) && len(m.Scripts) > 0 {
 				c.Trace.Add(c.Site, effect.Opaque, c.Site.Span, nil)
 			}
-			outputs = append(outputs, c.packageScript(m, "pre"+name, nil), c.packageScript(m, name, args), c.packageScript(m, "post"+name, nil))
+			outputs = append(outputs, c.packageScript(m, "pre"+goal.Name, nil),
+				c.packageScript(m, goal.Name, goal.Args), c.packageScript(m, "post"+goal.Name, nil))
 		}
 	}
 	return effect.Unknown(effect.Join(outputs, "").From...)
+}
+
+// scriptGoals returns the scripts that the table's "scripts" stands for.
+func (c *Invocation) scriptGoals(m manifest, operands []effect.Value) (goals []recipes.Goal) {
+	for name := range strings.FieldsSeq(c.syntax.Scripts) {
+		switch {
+		case name == "*":
+			goals = append(goals, c.matchingScripts(m, operands)...)
+		case name != "?":
+			goals = append(goals, recipes.Goal{Name: name, Args: operands})
+		case len(operands) > 0:
+			goals = append(goals, recipes.Goal{Name: operands[0].Text, Args: operands[1:]})
+		default:
+			goals = append(goals, recipes.Goal{Name: "install"}) // as a bare yarn does
+		}
+	}
+	return goals
+}
+
+func (c *Invocation) matchingScripts(m manifest, globs []effect.Value) (goals []recipes.Goal) {
+	if !c.Trace.Spend(c.Site, trace.Making(len(m.Scripts)*len(globs))) {
+		return nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(m.Scripts)) {
+		if slices.ContainsFunc(globs, func(glob effect.Value) bool { return rules.MatchWildcard(glob.Text, name) }) {
+			goals = append(goals, recipes.Goal{Name: name})
+		}
+	}
+	return goals
 }
 
 // packages returns those whose scripts the call runs: the nearest, the chosen members of a monorepo, or both.
@@ -62,7 +88,8 @@ func (c *Invocation) packages() (all []manifest) {
 	if chooses || c.Tags.Has(tagWithMembers) {
 		all = c.members(filters)
 	}
-	if dir, found := c.Trace.Nearest(c.Site, manifestName); found && (len(all) == 0 || !chooses || c.Tags.Has(tagWithMembers)) {
+	wantsNearest := len(all) == 0 || !chooses || c.Tags.Has(tagWithMembers)
+	if dir, found := c.Trace.Nearest(c.Site, manifestName); found && wantsNearest {
 		all = append(all, c.readManifest(path.Join(dir, manifestName)))
 	}
 	return all
@@ -71,7 +98,8 @@ func (c *Invocation) packages() (all []manifest) {
 // readManifest gives a file that is not JSON no scripts, because the package manager stops at it.
 func (c *Invocation) readManifest(file string) manifest {
 	m := manifest{file: file}
-	if json.Unmarshal([]byte(c.readWhole(file)), &m, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) != nil {
+	data := []byte(c.readWhole(file))
+	if json.Unmarshal(data, &m, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) != nil {
 		return manifest{file: file}
 	}
 	return m
@@ -86,7 +114,7 @@ func (c *Invocation) readWhole(file string) string {
 		t.EarnFile(content.File, len(content.Text))
 	}
 	if !whole || !content.Known() {
-		t.Add(c.Site, effect.Opaque, file, nil)
+		t.Unreadable(c.Site, file)
 	}
 	if !t.Spend(c.Site, trace.Copying(2*len(content.Text))) {
 		return ""

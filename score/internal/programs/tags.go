@@ -2,6 +2,10 @@ package programs
 
 // The tags that this package reads or sets. The rule files declare what each means.
 const (
+	tagStays         = "stays"
+	tagOnlyGoals     = "only-goals"
+	tagFromHome      = "from-home"
+	tagSearchesUp    = "searches-up"
 	tagQueryWords    = "query-words"
 	tagBodyFollows   = "body-follows"
 	tagOntoName      = "onto-name"

@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/oasis-rules/oasis/internal/base/effect"
 	"github.com/oasis-rules/oasis/rules"
 )
 
@@ -13,14 +14,18 @@ func (c *Invocation) guessCommand() {
 	if !c.has(rules.RoleGuess) || c.has(rules.RoleCommand) {
 		return
 	}
+	for _, word := range c.trailingCommand() {
+		c.use(rules.RoleCommand, word)
+	}
+}
+
+func (c *Invocation) trailingCommand() []effect.Value {
 	for i := range len(c.args) - 1 {
 		if c.startsCommand(i) {
-			for _, word := range c.args[i:] {
-				c.use(rules.RoleCommand, word)
-			}
-			return
+			return c.args[i:]
 		}
 	}
+	return nil
 }
 
 // startsCommand reports whether argument i names a listed program and stands

@@ -1,4 +1,4 @@
-package makefile
+package recipes
 
 import (
 	"strconv"
@@ -8,7 +8,7 @@ import (
 )
 
 // expand replaces each $X, $(…) and ${…}.
-func (f *File) expand(v effect.Value) effect.Value {
+func (f *makefile) expand(v effect.Value) effect.Value {
 	if !strings.Contains(v.Text, "$") {
 		return v
 	}
@@ -65,7 +65,7 @@ func arguments(text string, n int) (args []string) {
 }
 
 // reference returns the value of what stands between $( and ).
-func (f *File) reference(text string) effect.Value {
+func (f *makefile) reference(text string) effect.Value {
 	if i := indexOutside(text, " \t"); i > 0 && !strings.Contains(text[:i], ":") {
 		return f.function(text[:i], strings.TrimLeft(text[i:], " \t"))
 	}
@@ -80,7 +80,7 @@ func (f *File) reference(text string) effect.Value {
 	return value
 }
 
-func (f *File) lookup(name string) effect.Value {
+func (f *makefile) lookup(name string) effect.Value {
 	v, set := f.vars[name]
 	switch {
 	case strings.Contains(name, effect.Hole) || v.open:
@@ -102,7 +102,7 @@ func (f *File) lookup(name string) effect.Value {
 // maxArguments is how many arguments of a function are told apart.
 const maxArguments = 10
 
-func (f *File) function(name, text string) effect.Value {
+func (f *makefile) function(name, text string) effect.Value {
 	raw := arguments(text, maxArguments)
 	arg := func(i int) effect.Value {
 		if i >= len(raw) {
@@ -151,13 +151,13 @@ func (f *File) function(name, text string) effect.Value {
 }
 
 // bind sets a variable and returns the function that puts it back.
-func (f *File) bind(name string, value effect.Value) (restore func()) {
+func (f *makefile) bind(name string, value effect.Value) (restore func()) {
 	restore = f.save(name)
 	f.vars[name] = variable{Value: value, expanded: true}
 	return restore
 }
 
-func (f *File) save(name string) (restore func()) {
+func (f *makefile) save(name string) (restore func()) {
 	old, set := f.vars[name]
 	return func() {
 		if delete(f.vars, name); set {
@@ -166,13 +166,13 @@ func (f *File) save(name string) (restore func()) {
 	}
 }
 
-func (f *File) shell(command effect.Value) effect.Value {
-	out := f.world.Run(command)
+func (f *makefile) shell(command effect.Value) effect.Value {
+	out := f.world.Run(Command{Script: command})
 	return out.WithText(strings.Join(strings.Fields(out.Text), " "))
 }
 
 // replaceWords rewrites the words that match a % pattern.
-func (f *File) replaceWords(list effect.Value, from, to string) effect.Value {
+func (f *makefile) replaceWords(list effect.Value, from, to string) effect.Value {
 	words, out := strings.Fields(list.Text), effect.Unknown(list.From...)
 	f.world.Within(len(words)*len(to), func() {
 		for i, word := range words {

@@ -1,41 +1,24 @@
-// Package makefile finds the shell commands that make would run for a goal. It
-// reads the common part of GNU make's language and compares no file times.
-// Text that it cannot work out becomes [effect.Hole].
-package makefile
+package recipes
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/oasis-rules/oasis/internal/base/effect"
 )
 
-// World is what a makefile can reach.
-type World interface {
-	// Run records a shell command and returns its output.
-	Run(command effect.Value) effect.Value
-	// Include hands each file that a name stands for to parse.
-	Include(name string, parse func(effect.Value))
-	// Built reports whether a target's file is there already.
-	Built(target string) bool
-	// Getenv returns a variable that the makefile has not set.
-	Getenv(name string) effect.Value
-	// Within runs body one level deeper, unless that or the work is beyond a limit.
-	Within(work int, body func())
-}
-
-// File is the variables and rules read so far.
-type File struct {
-	// Forks is the most branches in one conditional that depend on unknown
-	// text. Reading the file with each branch from 0 to Forks visits them all.
-	Forks int
-
-	world    World
-	branch   int
-	vars     map[string]variable
-	rules    map[string][]*rule
-	patterns []string
-	first    string
+// makefile is the variables and rules read so far. It knows the common part of
+// GNU make's language, and compares no file times.
+type makefile struct {
+	world        World
+	dryRun       bool
+	vars         map[string]variable
+	rules        map[string][]*rule
+	patterns     []string
+	usedPatterns map[string]bool // one use of each stands for all
+	phony        map[string]bool
+	first        string
 }
 
 type variable struct {
@@ -51,18 +34,41 @@ type rule struct {
 	settings []effect.Value // assignments that hold for this target and what it needs
 }
 
-// New returns an empty file that takes the given branch where a condition is unknown.
-func New(world World, branch int) *File {
-	return &File{world: world, branch: branch, vars: map[string]variable{}, rules: map[string][]*rule{}}
+// Make follows the targets that a call of make names, after reading the texts
+// given to --eval.
+func Make(world World, call Call, inline []effect.Value) {
+	f := &makefile{
+		world: world, dryRun: call.DryRun, vars: map[string]variable{}, rules: map[string][]*rule{},
+		usedPatterns: map[string]bool{}, phony: map[string]bool{},
+	}
+	var targets []string
+	for _, word := range slices.Concat(call.Words, call.Passed) {
+		if name, value, ok := cutSetting(word); ok {
+			f.vars[strings.TrimRight(name, ":+")] = variable{Value: value, fixed: true}
+		} else if strings.Trim(name, "0123456789.") != "" { // a number belongs to -j or -l
+			targets = append(targets, name)
+		}
+	}
+	f.bind("CURDIR", effect.Literal(call.Dir))
+	f.bind("MAKECMDGOALS", effect.Literal(strings.Join(targets, " ")))
+	for _, text := range inline {
+		f.parse("", text)
+	}
+	for _, name := range call.Files {
+		world.Load(name, f.parse)
+	}
+	if len(targets) == 0 {
+		targets = strings.Fields(cmp.Or(f.lookup(".DEFAULT_GOAL").Text, f.first))
+	}
+	goals := make([]Goal, len(targets))
+	for i, name := range targets {
+		goals[i].Name = name
+	}
+	walk(world, f, goals)
 }
 
-// Override sets a variable as the command line does.
-func (f *File) Override(name string, value effect.Value) {
-	f.vars[name] = variable{Value: value, fixed: true}
-}
-
-// Parse reads a makefile's text, running what make runs while it reads.
-func (f *File) Parse(source effect.Value) {
+// parse reads a makefile's text, running what make runs while it reads.
+func (f *makefile) parse(_ string, source effect.Value) {
 	var (
 		open  conditionals
 		last  *rule
@@ -90,7 +96,7 @@ func (f *File) Parse(source effect.Value) {
 		case !open.active():
 		case word == "include" || word == "-include" || word == "sinclude":
 			for name := range strings.FieldsSeq(f.expand(line.WithText(rest)).Text) {
-				f.world.Include(name, f.Parse)
+				f.world.Load(name, f.parse)
 			}
 		case f.assignment(line):
 			last = nil
@@ -102,8 +108,8 @@ func (f *File) Parse(source effect.Value) {
 
 // logicalLines splits text at the line ends that no backslash continues.
 func logicalLines(text string) []string {
-	joined := strings.NewReplacer("\\\\", "\\\\", "\\\r\n\t", " ", "\\\n\t", " ", "\\\r\n", " ", "\\\n", " ", "\r\n", "\n")
-	return strings.Split(joined.Replace(strings.TrimPrefix(text, "\uFEFF")), "\n")
+	joined := strings.NewReplacer(`\\`, `\\`, "\\\n\t", " ", "\\\n", " ")
+	return strings.Split(joined.Replace(unixText(text)), "\n")
 }
 
 // statement returns a line without its comment and modifiers.
@@ -138,8 +144,8 @@ func indexOutside(text, chars string) int {
 			i++
 		case c == '(' || c == '{':
 			depth++
-		case (c == ')' || c == '}') && depth > 0:
-			depth--
+		case c == ')' || c == '}':
+			depth = max(depth-1, 0)
 		}
 	}
 	return -1
@@ -156,7 +162,7 @@ func cutAssignment(line string) (name, op, value string, ok bool) {
 }
 
 // assignment carries out a line that sets a variable, and reports whether it is one.
-func (f *File) assignment(line effect.Value) bool {
+func (f *makefile) assignment(line effect.Value) bool {
 	name, op, value, ok := cutAssignment(line.Text)
 	if ok {
 		f.assign(f.expand(line.WithText(name)).Text, op, line.WithText(value))
@@ -164,9 +170,10 @@ func (f *File) assignment(line effect.Value) bool {
 	return ok
 }
 
-func (f *File) assign(name, op string, value effect.Value) {
+func (f *makefile) assign(name, op string, value effect.Value) {
 	old, set := f.vars[name]
-	v := variable{Value: value, expanded: op == "!" || strings.HasPrefix(op, ":") || op == "+" && old.expanded}
+	extendsExpanded := op == "+" && old.expanded
+	v := variable{Value: value, expanded: extendsExpanded || op == "!" || strings.HasPrefix(op, ":")}
 	if v.expanded {
 		v.Value = f.expand(value)
 	}
@@ -186,7 +193,7 @@ func (f *File) assign(name, op string, value effect.Value) {
 }
 
 // addRule reads TARGETS: NEEDS; COMMAND. Any other line is only expanded.
-func (f *File) addRule(line effect.Value) *rule {
+func (f *makefile) addRule(line effect.Value) *rule {
 	colon := indexOutside(line.Text, ":")
 	if colon < 0 {
 		f.expand(line)
@@ -204,12 +211,17 @@ func (f *File) addRule(line effect.Value) *rule {
 		})
 	}
 	for target := range strings.FieldsSeq(f.expand(line.WithText(line.Text[:colon])).Text) {
+		special := target[0] == '.' && !strings.Contains(target, "/")
 		switch {
+		case target == ".PHONY":
+			for _, name := range r.needs {
+				f.phony[name] = true
+			}
 		case strings.Contains(target, "%"):
 			if f.rules[target] == nil {
 				f.patterns = append(f.patterns, target)
 			}
-		case f.first == "" && r.settings == nil && (target[0] != '.' || strings.Contains(target, "/")):
+		case f.first == "" && r.settings == nil && !special:
 			f.first = target
 		}
 		f.rules[target] = append(f.rules[target], r)

@@ -1,4 +1,4 @@
-package makefile
+package recipes
 
 import (
 	"strings"
@@ -18,7 +18,7 @@ type block struct {
 func (c conditionals) active() bool { return len(c) == 0 || c[len(c)-1].active }
 
 // conditional carries out a line that opens, continues or closes a block, and reports whether it is one.
-func (f *File) conditional(open *conditionals, line effect.Value) bool {
+func (f *makefile) conditional(open *conditionals, line effect.Value) bool {
 	word, rest := firstWord(line.Text)
 	switch {
 	case word == "ifeq" || word == "ifneq" || word == "ifdef" || word == "ifndef":
@@ -39,16 +39,15 @@ func (f *File) conditional(open *conditionals, line effect.Value) bool {
 	}
 	holds, known := f.test(word, line.WithText(rest))
 	if !known {
-		holds = b.unknown == f.branch
+		holds = f.world.Takes(b.unknown)
 		b.unknown++
-		f.Forks = max(f.Forks, b.unknown)
 	}
 	b.active, b.settled = holds, holds
 	return true
 }
 
 // test evaluates a condition. That of a plain else is empty, and holds.
-func (f *File) test(kind string, condition effect.Value) (holds, known bool) {
+func (f *makefile) test(kind string, condition effect.Value) (holds, known bool) {
 	switch kind {
 	case "ifdef", "ifndef":
 		value := f.lookup(f.expand(condition).Text)
