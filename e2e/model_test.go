@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -20,7 +21,9 @@ type call struct {
 
 // script is calls that the model makes, one for each request that holds its tag.
 type script struct {
-	tag   string
+	tag string
+	// cue, if set, is looked for in place of the tag.
+	cue   string
 	calls []call
 	next  int
 	// first and last are the bodies of the requests that started and ended it.
@@ -81,7 +84,7 @@ func (m *model) step(body string) (*call, string) {
 	_ = json.Unmarshal([]byte(body), &request)
 	// The oldest script comes first, because a parent's request also holds its subagent's tag.
 	for _, s := range m.scripts {
-		if s.last != "" || len(request.Tools) == 0 || !holds(body, s.tag) {
+		if s.last != "" || len(request.Tools) == 0 || !holds(body, cmp.Or(s.cue, s.tag)) {
 			continue
 		}
 		if s.next == 0 {
@@ -128,7 +131,8 @@ func chatCompletions(c *call, id string) []object {
 	delta, finish := object{"role": "assistant", "content": "done"}, "stop"
 	if c != nil {
 		function := object{"name": c.name, "arguments": toJSON(c.args)}
-		delta, finish = object{"role": "assistant", "tool_calls": []object{{"index": 0, "id": id, "type": "function", "function": function}}}, "tool_calls"
+		calls := []object{{"index": 0, "id": id, "type": "function", "function": function}}
+		delta, finish = object{"role": "assistant", "tool_calls": calls}, "tool_calls"
 	}
 	return []object{
 		{"id": "c", "choices": []object{{"index": 0, "delta": delta}}},
@@ -143,8 +147,9 @@ func anthropicMessages(c *call, id string) []object {
 		delta = object{"type": "input_json_delta", "partial_json": toJSON(c.args)}
 	}
 	usage := object{"input_tokens": 1, "output_tokens": 1}
+	message := object{"id": "m" + id, "type": "message", "role": "assistant", "model": "m", "content": []any{}, "usage": usage}
 	return []object{
-		{"type": "message_start", "message": object{"id": "m" + id, "type": "message", "role": "assistant", "model": "m", "content": []any{}, "usage": usage}},
+		{"type": "message_start", "message": message},
 		{"type": "content_block_start", "index": 0, "content_block": block},
 		{"type": "content_block_delta", "index": 0, "delta": delta},
 		{"type": "content_block_stop", "index": 0},
@@ -170,5 +175,6 @@ func geminiContent(c *call, id string) []object {
 	if c != nil {
 		part = object{"functionCall": object{"id": id, "name": c.name, "args": c.args}}
 	}
-	return []object{{"candidates": []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}}}}
+	content := object{"role": "model", "parts": []object{part}}
+	return []object{{"candidates": []object{{"content": content, "finishReason": "STOP"}}}}
 }

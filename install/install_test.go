@@ -103,3 +103,25 @@ func TestSharedWorkspaceKeepsRulesForTheOtherAgent(t *testing.T) {
 		t.Errorf("file %q", data)
 	}
 }
+
+func TestAFileInAnotherEncodingIsRefused(t *testing.T) {
+	const cp949 = "# \xb1\xd4\xc4\xa2\n"
+	in := installer(t, t.TempDir())
+	target, name := folder(t)
+	_ = os.WriteFile(name, []byte(cp949), 0)
+	results, err := in.Install(&Request{Targets: []Target{target}, Lang: "ko"})
+	if err != nil || results[1].Err == nil || !strings.Contains(results[1].Err.Error(), "not UTF-8") {
+		t.Fatalf("%v %+v", err, results)
+	}
+	if data, _ := os.ReadFile(name); string(data) != cp949 || exists(filepath.Join(target.Dir, documentName)) {
+		t.Errorf("file %q", data)
+	}
+
+	// One that has the block already can still be renewed and cleaned.
+	_ = os.WriteFile(name, []byte(beginMarker+"\nold\n"+endMarker+"\n\n"+cp949), 0)
+	succeed(t, in.Install, target)
+	succeed(t, in.Uninstall, target)
+	if data, _ := os.ReadFile(name); string(data) != cp949 {
+		t.Errorf("file %q", data)
+	}
+}

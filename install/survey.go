@@ -4,7 +4,10 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/oasis-rules/oasis/i18n"
 	"github.com/oasis-rules/oasis/internal/record/config"
+	"github.com/oasis-rules/oasis/internal/scan"
+	"github.com/oasis-rules/oasis/render"
 )
 
 // ExamineConfig names the settings that load and then do nothing.
@@ -20,6 +23,29 @@ func (in *Installer) ExamineConfig() (checks Checks) {
 	}
 	for _, mistake := range settings.Mistakes(in.gate.Rules(), known) {
 		checks.fail(mistake)
+	}
+	return checks
+}
+
+// ExamineSkills sums up a scan of the installed skills and MCP server entries. Only a dangerous one is a failure.
+func (in *Installer) ExamineSkills(reports []scan.Report) (checks Checks) {
+	clean, unsure := 0, 0
+	for _, r := range reports {
+		switch r.Verdict {
+		case scan.Clean:
+			clean++
+		case scan.Danger:
+			path, findings := render.Escape(r.Path), r.Summary(in.gate.Lang())
+			checks.fail(i18n.Msg("doctor.skill_danger", "path", path, "findings", findings))
+		default:
+			unsure++
+		}
+	}
+	if unsure > 0 {
+		checks.caution("doctor.skills_review", "count", unsure)
+	}
+	if clean > 0 {
+		checks.pass("doctor.skills_clean", "count", clean)
 	}
 	return checks
 }

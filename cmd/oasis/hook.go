@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -25,7 +26,7 @@ const (
 )
 
 func (a *app) hookCommand() *cobra.Command {
-	return a.command("hook openclaw|claude|codex|gemini", "help.hook", oneArg, func(args []string) error {
+	return a.command("hook "+strings.Join(install.HostNames(), "|"), "help.hook", oneArg, func(args []string) error {
 		refuse := func(err error) error {
 			fmt.Fprintln(a.err, gate.Fault(a.lang, err).Refusal)
 			return exitBlocked

@@ -69,7 +69,7 @@ func (a *app) showStatus(statuses []install.Status) {
 
 func (a *app) doctorCommand() *cobra.Command {
 	return a.command("doctor", "help.doctor", noArgs, func([]string) (status error) {
-		_, in, err := a.installer(gate.Options{})
+		g, in, err := a.installer(gate.Options{})
 		if err != nil {
 			return i18n.Msg("doctor.settings", "cause", err)
 		}
@@ -82,7 +82,9 @@ func (a *app) doctorCommand() *cobra.Command {
 			heading := fmt.Sprintf("%s (%s): %s", render.Escape(d.Name()), tilde(d.Dir), a.t(verdictKey(&d)))
 			status = cmp.Or(a.showChecks(heading, d.Checks), status)
 		}
-		return cmp.Or(a.showChecks(a.t("doctor.config"), in.ExamineConfig()), status)
+		status = cmp.Or(a.showChecks(a.t("doctor.config"), in.ExamineConfig()), status)
+		reports, err := a.scanPaths(g, nil)
+		return cmp.Or(err, a.showChecks(a.t("doctor.skills"), in.ExamineSkills(reports)), status)
 	})
 }
 

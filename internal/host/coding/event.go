@@ -36,8 +36,12 @@ type Event struct {
 	Source string `json:"source"`
 }
 
-// cursorAfter is Cursor's name for the event that carries a result.
-const cursorAfter = "postToolUse"
+// The events that are answered although OASIS installs no hook for them.
+const (
+	sessionStart = "SessionStart"
+	// cursorAfter is Cursor's name for the event that carries a result.
+	cursorAfter = "postToolUse"
+)
 
 func (e *Event) inCursor() bool { return e.Cursor != "" || os.Getenv("CURSOR_VERSION") != "" }
 
@@ -78,6 +82,9 @@ func (h *Host) Handle(g *gate.Gate, input []byte, unread error) (*Output, error)
 	}
 	if unread != nil {
 		return nil, errors.Join(unread, h.observeUnread(g, input))
+	}
+	if e.Name == sessionStart {
+		return nil, h.inherit(g, &e)
 	}
 	call, err := h.call(g, &e)
 	switch {
@@ -149,7 +156,7 @@ func (h *Host) screen(g *gate.Gate, e *Event, call gate.Call) (*Output, error) {
 func (h *Host) judge(g *gate.Gate, e *Event, call gate.Call) (*Output, error) {
 	if e.Session == probeSession {
 		if d := g.Check(call); d.Verdict == gate.Block {
-			return h.objection(g, &d), nil
+			return h.objection(g, e, &d), nil
 		}
 	}
 	if err := errors.Join(h.inherit(g, e), h.noteWakeUp(g, &call)); err != nil {
@@ -164,11 +171,11 @@ func (h *Host) judge(g *gate.Gate, e *Event, call gate.Call) (*Output, error) {
 		call.Tool, call.Params = "Bash", map[string]any{"command": script}
 		d = g.Decide(call)
 	}
-	return h.objection(g, &d), nil
+	return h.objection(g, e, &d), nil
 }
 
 // objection puts a decision in the host's form, or returns nil if it allows the call.
-func (h *Host) objection(g *gate.Gate, d *gate.Decision) *Output {
+func (h *Host) objection(g *gate.Gate, e *Event, d *gate.Decision) *Output {
 	out, verdict, reason := &Output{}, "deny", d.Refusal
 	switch {
 	case d.Verdict == gate.Allow:
@@ -181,7 +188,15 @@ func (h *Host) objection(g *gate.Gate, d *gate.Decision) *Output {
 	if h.PlainDecision {
 		out.Decision, out.Reason = verdict, reason
 	} else {
-		out.Specific = &specific{Event: h.Before, Decision: verdict, Reason: reason}
+		out.Specific = &specific{Event: h.answerName(e), Decision: verdict, Reason: reason}
 	}
 	return out
+}
+
+// answerName returns the event that an answer must name, or the host would discard it.
+func (h *Host) answerName(e *Event) string {
+	if e.Name == "" || e.inCursor() {
+		return h.Before
+	}
+	return e.Name
 }
