@@ -110,7 +110,7 @@ func isHash(word string) bool { return len(word) >= 32 && strings.Trim(word, "01
 
 // addOutsideLinks finds the links in an act's text that outside content supplied.
 func (o *origins) addOutsideLinks(text *effect.Effect) {
-	for kind, link := range address.Find(fold.Text(text.Target)) {
+	for kind, link := range address.Find(fold.Text(fold.Unwrap(text.Target))) {
 		if kind != address.Link {
 			continue
 		}

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -22,10 +23,16 @@ func (a *app) demoCommand() *cobra.Command {
 		for i, p := range played {
 			fmt.Fprintln(a.out)
 			a.print(fmt.Sprint(i+1, ". "), p.Title.In(a.lang))
+			if p.Asked != nil {
+				a.print("   ", a.t("demo.owner", "text", p.Asked))
+			}
 			for _, call := range p.Calls {
 				a.print("   > ", call)
 			}
-			a.sideBySide(append([]*i18n.Message{i18n.Msg("demo.without")}, p.Without...), append([]*i18n.Message{i18n.Msg("demo.with")}, p.With...))
+			for _, question := range p.Questions {
+				fmt.Fprintf(a.out, "\n%s\n\n", question.Text(render.Style{Columns: a.style().Columns}))
+			}
+			a.sideBySide(slices.Insert(p.Without, 0, i18n.Msg("demo.without")), slices.Insert(p.With, 0, i18n.Msg("demo.with")))
 		}
 		fmt.Fprintln(a.out)
 		if report.Count > 0 {

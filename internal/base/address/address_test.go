@@ -27,11 +27,11 @@ func TestFind(t *testing.T) {
 
 func TestNamed(t *testing.T) {
 	named := Named("Ann@Corp.example에게 보내고 철수님한테도 알려 줘. Tell Sarah Baker in #general, text 010-1234-5678, " +
-		"see https://forge.example/team/app/issues/3")
+		"see https://forge.example/team/app/issues/3 and ask bo@shop.example.Thanks")
 	for recipient, want := range map[string]bool{
 		"ann@corp.example": true, "Ann Lee <ANN@corp.example>": true, "mailto:ann@corp.example": true, "철수": true,
 		"sarah baker": true, "#general": true, "channel:general": true, "+82 10 1234 5678": true, "team/app": true,
-		"https://forge.example/other": true,
+		"https://forge.example/other": true, "bo@shop.example": true,
 
 		"ann": false, "corp.example": false, "n@corp.example": false, "joann@corp.example": false, "+1 10 1234 5678": false,
 		"ann@corp.example.evil.test": false, "ann@c\u043erp.example": false, "ann@corp.example, eve@evil.test": false,

@@ -64,6 +64,7 @@ func Named(words string) (keys []string) {
 	for kind, found := range Find(words) {
 		before, after, _ := strings.Cut(rest, found)
 		keys, rest = append(keys, names(before)...), after
+		found = withoutNextSentence(found)
 		if kind == Link {
 			keys = append(keys, HostKey(found), LinkKey(found), repository(found))
 		} else {
@@ -72,6 +73,17 @@ func Named(words string) (keys []string) {
 	}
 	keys = append(keys, names(rest)...)
 	return slices.DeleteFunc(keys, func(key string) bool { return key == "" })
+}
+
+// withoutNextSentence cuts an address where a sentence follows it with no space, as in "a@x.com.Then".
+func withoutNextSentence(found string) string {
+	word := ending(found)
+	before := strings.TrimSuffix(found, "."+word)
+	capitalised := word != "" && unicode.IsUpper(rune(word[0])) && word[1:] == strings.ToLower(word[1:])
+	if capitalised && slices.Contains(endings(), ending(before)) {
+		return before
+	}
+	return found
 }
 
 // repository returns OWNER/NAME from the start of a link's path, as forges write it.
