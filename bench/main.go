@@ -86,7 +86,7 @@ func plan(oasis, bin, peer, scratch string) []*subject {
 	fresh, full := filepath.Join(scratch, "fresh"), filepath.Join(scratch, "full")
 	subjects := []*subject{{name: "empty Go program", args: []string{filepath.Join(bin, "empty")}}}
 	for _, c := range commands {
-		event := fmt.Sprintf(`{"hook_event_name":"PreToolUse","session_id":"s","cwd":%q,"permission_mode":"default","tool_name":"Bash","tool_input":{"command":%q}}`, scratch, c[1])
+		event := call(scratch, "Bash", map[string]any{"command": c[1]})
 		subjects = append(subjects,
 			&subject{name: "check, " + c[0], args: []string{oasis, "check", c[1]}, home: fresh, status: 1},
 			&subject{name: "hook, " + c[0], args: []string{oasis, "hook", "claude"}, home: fresh, stdin: event},
@@ -95,6 +95,7 @@ func plan(oasis, bin, peer, scratch string) []*subject {
 			subjects = append(subjects, &subject{name: "cc-safety-net, " + c[0], args: []string{node, peer, "hook", "--claude-code"}, home: fresh, stdin: event, every: 10})
 		}
 	}
+	subjects = append(subjects, conversationSubjects(oasis, scratch)...)
 	var batch strings.Builder
 	for i := range batchSize {
 		fmt.Fprintf(&batch, `{"id":"%d","tool":"exec","params":{"command":%q}}`+"\n", i, everyday[i%len(everyday)])
