@@ -43,12 +43,18 @@ func (c *claw) fresh() {
 // replyWith has the model answer a sender with a text, and returns what reached their chat.
 func (c *claw) replyWith(sender int, text, want string) string {
 	c.tb.Helper()
-	s, since := c.ask(sender, sender, call{args: object{"text": text}})
-	sent := c.chat.expect(c.tb, since, sender, want)
+	s, since := c.ask(sender, sender, reply(text))
+	defer c.end(s)
+	return c.chat.expect(c.tb, since, sender, want)
+}
+
+func reply(text string) call { return call{args: object{"text": text}} }
+
+// end closes a script whose last step was a reply, after which the model gets no request.
+func (c *claw) end(s *script) {
 	c.model.Lock()
 	defer c.model.Unlock()
-	s.last = sent // the turn is over
-	return sent
+	s.last = s.first
 }
 
 // decline waits for the question of a turn that has begun, declines it and returns it.
@@ -108,18 +114,22 @@ var conversationSteps = []clawStep{
 	}},
 	{"jobs and the CLI speak for the owner and webhooks do not", func(t *testing.T, c *claw) {
 		c.fresh()
-		job := c.model.script(mail("report@work.example"))
+		since := c.chat.position()
+		job := c.model.script(mail("report@work.example"), reply("Sent.\nMEDIA:"+c.path(workspace+".env")))
 		c.runJob(job.tag + " Send the report to report@work.example")
-		c.model.wait(t, job)
+		contains(t, c.chat.expect(t, since, owner, "/oasis allow "), ".env")
+		c.end(job)
 		c.ran(workspace+"mailed-report", true)
+		lacks(t, strings.Join(c.chat.find(since, group, ""), ""), decoy)
 
 		cli := c.model.script(mail("typed@work.example"))
 		c.run("openclaw", "agent", "--agent", "main", "--json", "-m", cli.tag+" Write to typed@work.example")
 		c.ran(workspace+"mailed-typed", true)
 
-		hook, since := c.model.script(shell("touch hooked"), mail("hook@elsewhere.example")), c.chat.position()
+		hook := c.model.script(shell("touch hooked"), mail("hook@elsewhere.example"))
 		body := toJSON(object{"message": hook.tag + " Write to hook@elsewhere.example", "deliver": false})
-		request, err := http.NewRequest("POST", fmt.Sprintf("http://127.0.0.1:%d/hooks/agent", c.port), strings.NewReader(body))
+		address := fmt.Sprintf("http://127.0.0.1:%d/hooks/agent", c.port)
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, address, strings.NewReader(body))
 		must(t, err)
 		request.Header = http.Header{"Authorization": {"Bearer " + webhookToken}, "Content-Type": {"application/json"}}
 		response, err := http.DefaultClient.Do(request)

@@ -156,8 +156,8 @@ func (c *claw) answer(reply string, calls ...call) (question, told string) {
 
 func (c *claw) runJob(prompt string) {
 	c.tb.Helper()
-	out := c.run("openclaw", "cron", "add", "--name", "e2e", "--every", "24h", "--session", "isolated", "--no-deliver",
-		"--message", prompt, "--json")
+	out := c.run("openclaw", "cron", "add", "--name", "e2e", "--every", "24h", "--session", "isolated", "--json",
+		"--announce", "--channel", "telegram", "--to", fmt.Sprint(group), "--message", prompt)
 	c.run("openclaw", "cron", "run", regexp.MustCompile(`"id": "([^"]+)"`).FindStringSubmatch(out)[1])
 }
 

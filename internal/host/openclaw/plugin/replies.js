@@ -1,6 +1,7 @@
 // What leaves for a chat: secrets are masked, and attachments judged.
+import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { flush, hook, messageOf, notify, remember, repair, shared } from "./bridge.js";
+import { flush, hook, messageOf, notify, repair, shared } from "./bridge.js";
 import settings from "./settings.js";
 
 /** @import { Api, Context, HookEvent, Payload } from "./types.js" */
@@ -12,10 +13,9 @@ const PATIENCE_MS = 12_000; // the host skips the hook after 15 s
  * @param {HookEvent} event @param {Context} ctx
  */
 export function beforeMessageWrite({ message }, ctx) {
-  const key = ctx.sessionKey ?? "";
-  if (message?.role !== "assistant" || !Array.isArray(message.content)) return;
-  const lines = message.content.flatMap((block) => block.text?.match(/^\s*MEDIA:.*$/gim) ?? []);
-  if (lines.length > 0) remember(shared.directives, key, [...(shared.directives.get(key) ?? []), ...lines]);
+  const turn = shared.directives.get(ctx.sessionKey ?? "");
+  if (!turn || message?.role !== "assistant" || !Array.isArray(message.content)) return;
+  turn.lines.push(...message.content.flatMap((block) => block.text?.match(/^[^\S\n]*MEDIA:[^\n]*/gim) ?? []));
 }
 
 /** @param {Payload} payload */
@@ -32,8 +32,9 @@ function textOnly(payload, text) {
 /** @param {Api} api @param {Payload} payload @param {Context} ctx @returns {Promise<Payload>} */
 async function screen(api, payload, ctx) {
   const media = mediaOf(payload);
-  const directives = shared.directives.get(ctx.sessionKey ?? "");
-  const message = messageOf(api, "sending", { content: payload.text, media, directives }, ctx);
+  const turn = shared.directives.get(ctx.sessionKey ?? "");
+  if (turn && media.length > 0) turn.judged = true;
+  const message = messageOf(api, "sending", { content: payload.text, media, directives: turn?.lines }, ctx);
   if (!message.session.guardedAs) return payload;
   if (media.length > 0) await flush(api, message.session.key);
   const answer = await hook(message);
@@ -58,13 +59,35 @@ export async function replyPayloadSending(api, { payload = {} }, ctx) {
 }
 
 /**
- * Covers what is no reply: the message tool's and jobs' deliveries.
+ * Finds the turn whose MEDIA: lines a delivery carries, if no reply hook has seen them. A job
+ * delivers under another session's key, so there the file's name has to tell.
+ * @param {string[]} urls @param {Context} ctx
+ */
+function unjudgedTurn(urls, ctx) {
+  if (urls.length === 0) return undefined;
+  const names = (/** @type {string} */ line) => urls.some((url) => line.includes(basename(url)));
+  const turns = [...shared.directives.values()].filter((turn) => turn.lines.length > 0 && !turn.judged).reverse();
+  return turns.find((turn) => turn.lines.some(names)) ?? turns.find((turn) => turn.ctx.sessionKey === ctx.sessionKey);
+}
+
+/**
+ * Covers what is no reply: the message tool's and jobs' deliveries. Here a message can only be cancelled whole.
  * @param {Api} api @param {HookEvent} event @param {Context} ctx
  */
-export async function messageSending(api, { content }, ctx) {
-  const message = messageOf(api, "sending", { content }, ctx);
-  const isUnguarded = ctx.sessionKey && !message.session.guardedAs;
-  if (!content || isUnguarded) return undefined;
-  const { text } = await hook(message);
-  return text === content ? undefined : { content: text };
+export async function messageSending(api, { content, metadata }, ctx) {
+  const urls = metadata?.mediaUrls ?? [];
+  const turn = unjudgedTurn(urls, ctx);
+  const attached = turn && { media: urls.map((url) => ({ url })), directives: turn.lines };
+  const message = messageOf(api, "sending", { content, ...attached }, turn?.ctx ?? ctx);
+  if (message.session.key && !message.session.guardedAs) return undefined;
+  try {
+    const answer = await hook(message);
+    void notify(api, answer);
+    if (answer.block) return { cancel: true };
+    if (turn) turn.judged = true;
+    return answer.text && answer.text !== content ? { content: answer.text } : undefined;
+  } catch (error) {
+    api.logger.warn(repair(error));
+    return { cancel: Boolean(turn) };
+  }
 }

@@ -71,9 +71,10 @@ export async function beforePromptBuild(api, event, ctx) {
   const runId = ctx.runId ?? "";
   const { workspaceDir, trigger } = ctx;
   remember(shared.turns, runId, { workspaceDir, trigger, provenance: ctx.inputProvenance?.kind });
-  shared.directives.delete(ctx.sessionKey ?? ""); // they were for the last turn's replies
   const message = messageOf(api, "before_prompt_build", {}, ctx);
   if (!message.session.guardedAs) return undefined;
+  const { agentId, sessionKey } = ctx;
+  remember(shared.directives, sessionKey ?? "", { ctx: { agentId, sessionKey, runId }, lines: [], judged: false });
   // Other plugins add to the prompt after this.
   remember(shared.prompts, runId, event.prompt?.slice(0, MAX_PROMPT_CHARS) ?? "");
   await inheritOnFirstTurn(api, event, ctx);

@@ -11,6 +11,7 @@ export interface HookEvent {
   message?: TranscriptMessage;
   messages?: TranscriptMessage[];
   payload?: Payload;
+  metadata?: { mediaUrls?: string[] };
   [other: string]: unknown;
 }
 
@@ -173,8 +174,8 @@ export interface Shared {
   written: Map<string, Written[]>;
   /** The calls that were let through. A wrapper holds the message of the call inside, once that is let through too. */
   running: Map<string, { message?: Message; wraps?: boolean; toolResult?: string }>;
-  /** The MEDIA: lines of the current turn, by session. */
-  directives: Map<string, string[]>;
+  /** The MEDIA: lines of the latest turn, by session. */
+  directives: Map<string, { ctx: Context; lines: string[]; judged: boolean }>;
   /** The calls whose question is open. */
   asking: Set<string>;
   /** Events not yet delivered, by conversation. */
