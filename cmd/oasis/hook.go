@@ -45,7 +45,7 @@ func (a *app) hookCommand() *cobra.Command {
 
 func (a *app) hook(name string) error {
 	host := coding.Find(name)
-	if host == nil && name != openclaw.Host {
+	if host == nil && name != openclaw.Host && name != openclaw.PolicyHook {
 		return i18n.Msg("ruleset.unknown_value", "value", name, "known", install.HostNames())
 	}
 	input, unread := wire.ReadAll(a.in)
@@ -59,6 +59,9 @@ func (a *app) hook(name string) error {
 	}
 	if host != nil {
 		return a.reply(host.Handle(g, input, unread))
+	}
+	if name == openclaw.PolicyHook {
+		return wire.Write(a.out, openclaw.Vet(g, input))
 	}
 	var message openclaw.Message
 	if err := cmp.Or(unread, wire.DecodeCall(input, &message)); err != nil {
