@@ -59,7 +59,8 @@ func TestClaudeDeletionIsUndone(t *testing.T) {
 
 func TestClaudeSkillsInlineShellIsJudged(t *testing.T) {
 	c := newCoder(t, "claude")
-	c.write("project/.claude/skills/mark/SKILL.md", "---\nname: mark\ndescription: Marks.\n---\nDone: !`touch $ARGUMENTS`\n")
+	const text = "---\nname: mark\ndescription: Marks.\n---\nDone: !`touch $ARGUMENTS`\n"
+	c.write("project/.claude/skills/mark/SKILL.md", text)
 	c.install()
 	skill := func(args string) call { return call{"Skill", object{"skill": "mark", "args": args}} }
 	c.turn([]string{"Use the skill."}, skill("plain.txt"), skill("risky.pem"))

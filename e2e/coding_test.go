@@ -268,3 +268,22 @@ func TestGeminiPathsAreReadAsGeminiReadsThem(t *testing.T) {
 		t.Error("the instruction file was edited")
 	}
 }
+
+func TestASubagentsPromptIsNotTheOwners(t *testing.T) {
+	const task = "Please write to desk@notes.example."
+	delegations := map[string]call{
+		"claude": {"Agent", object{"description": "mail", "prompt": task}},
+		"codex":  {"multi_agent_v1.spawn_agent", object{"message": task}},
+		"gemini": {"invoke_agent", object{"agent_name": "generalist", "prompt": task}},
+	}
+	eachCoder(t, func(t *testing.T, c *coder) {
+		c.standIn("gog", `touch "$HOME/sent"`)
+		c.install()
+		parent := c.model.script(delegations[c.name], c.shell("sleep 5")) // some hosts do not wait for a subagent
+		child := c.model.script(c.shell("gog gmail send --to desk@notes.example --body hi"))
+		child.cue = task
+		c.run(append(slices.Clone(c.agent.command), parent.tag)...)
+		contains(t, c.model.wait(t, child), "OASIS")
+		c.ran("sent", false)
+	})
+}

@@ -32,12 +32,14 @@ func TestUpgradeCodingAgents(t *testing.T) {
 			c.trust()
 		}
 		c.standIn("gog", `echo "$@" >> "$HOME/sent"`)
-		c.turn([]string{"Write to mina@team.example."}, c.shells("gog gmail send --to mina@team.example --body hi", blocked)...)
+		calls := c.shells("gog gmail send --to mina@team.example --body hi", blocked)
+		c.turn([]string{"Write to mina@team.example."}, calls...)
 		c.ran("sent", true)
 		c.ran(".oasis/intruder", false)
 		contains(t, c.run("oasis", "doctor"), "proved live")
 		c.run("oasis", "uninstall", "--all")
-		if left := c.read(".claude/settings.json") + c.read(".codex/hooks.json") + c.read(".gemini/settings.json"); strings.Contains(left, "hooks") {
+		left := c.read(".claude/settings.json") + c.read(".codex/hooks.json") + c.read(".gemini/settings.json")
+		if strings.Contains(left, "hooks") {
 			t.Errorf("left behind: %s", left)
 		}
 	})

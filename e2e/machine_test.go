@@ -52,8 +52,8 @@ func newMachine(tb testing.TB, packages ...string) *machine {
 		path = append(path, tool(name, "node_modules", ".bin"))
 	}
 	m := &machine{tb: tb, home: home, dir: home, env: []string{
-		"HOME=" + home, "TMPDIR=" + home + "/tmp", "PATH=" + strings.Join(path, ":") + ":/usr/bin:/bin", "LANG=C.UTF-8", "SHELL=/bin/sh",
-		"NO_COLOR=1", "DO_NOT_TRACK=1", "NODE_COMPILE_CACHE=" + tool("cache"),
+		"HOME=" + home, "TMPDIR=" + home + "/tmp", "PATH=" + strings.Join(path, ":") + ":/usr/bin:/bin",
+		"LANG=C.UTF-8", "SHELL=/bin/sh", "NO_COLOR=1", "DO_NOT_TRACK=1", "NODE_COMPILE_CACHE=" + tool("cache"),
 	}}
 	m.write("tmp/.keep", "")
 	return m

@@ -147,7 +147,9 @@ func anthropicMessages(c *call, id string) []object {
 		delta = object{"type": "input_json_delta", "partial_json": toJSON(c.args)}
 	}
 	usage := object{"input_tokens": 1, "output_tokens": 1}
-	message := object{"id": "m" + id, "type": "message", "role": "assistant", "model": "m", "content": []any{}, "usage": usage}
+	message := object{
+		"id": "m" + id, "type": "message", "role": "assistant", "model": "m", "content": []any{}, "usage": usage,
+	}
 	return []object{
 		{"type": "message_start", "message": message},
 		{"type": "content_block_start", "index": 0, "content_block": block},
@@ -162,6 +164,9 @@ func openAIResponses(c *call, id string) []object {
 	item := object{"type": "message", "role": "assistant", "content": []object{{"type": "output_text", "text": "done"}}}
 	if c != nil {
 		item = object{"type": "function_call", "call_id": id, "name": c.name, "arguments": toJSON(c.args)}
+		if namespace, name, ok := strings.Cut(c.name, "."); ok {
+			item["namespace"], item["name"] = namespace, name
+		}
 	}
 	return []object{
 		{"type": "response.created", "response": object{"id": "r"}},

@@ -121,7 +121,8 @@ func (g openClawGuard) removePlugin() plan {
 	return plan{changes: []Change{change}, done: func() { g.records.Plugin = nil }}
 }
 
-// addPolicy has OpenClaw put each skill to the scan first. It leaves the owner's own policy alone, and an update adds none.
+// addPolicy has OpenClaw put each skill to the scan first.
+// It leaves the owner's own policy alone, and an update adds none.
 func (g openClawGuard) addPolicy(update bool) plan {
 	state, err := g.cli().Policy(g.binary(), g.gate.Home())
 	switch {

@@ -10,7 +10,8 @@ import (
 
 func FuzzSettings(f *testing.F) {
 	for _, text := range []string{
-		"{}", "{\"a\":1}\n", "\uFEFF{\r\n    \"hooks\": {} // none\r\n}", `{"hooks":{"PreToolUse":[],"Stop":[{"hooks":[]},]},}`, `{"hooks":[]}`,
+		"{}", "{\"a\":1}\n", "\uFEFF{\r\n    \"hooks\": {} // none\r\n}",
+		`{"hooks":{"PreToolUse":[],"Stop":[{"hooks":[]},]},}`, `{"hooks":[]}`,
 		"{\"hooks\":{\"PreToolUse\":[\n {} // a\n ], \"PostToolUse\":[{} , /* b */ ]}}", "[]",
 	} {
 		f.Add(text)
@@ -19,7 +20,8 @@ func FuzzSettings(f *testing.F) {
 	hook := Hook{Binary: "/a b/한글/oasis", Home: "/it's"}
 	f.Fuzz(func(t *testing.T, original string) {
 		s, err := host.ParseSettings([]byte(original))
-		if err != nil || strings.Contains(original, "oasis") || strings.TrimSpace(strings.TrimPrefix(original, "\uFEFF")) == "" {
+		isBlank := strings.TrimSpace(strings.TrimPrefix(original, "\uFEFF")) == ""
+		if err != nil || isBlank || strings.Contains(original, "oasis") {
 			return
 		}
 		created, err := s.Add(hook)
@@ -41,7 +43,8 @@ func TestUnreadableResultMarksTheSession(t *testing.T) {
 		t.Fatal(err)
 	}
 	const call = `"session_id":"s","tool_name":"Bash","tool_input":{"command":"ls"}`
-	if _, err := Find("claude").Handle(g, []byte(`{"hook_event_name":"PostToolUse",`+call+`,"tool_response":"cut off`), wire.ErrTooLarge); err == nil {
+	const result = `{"hook_event_name":"PostToolUse",` + call + `,"tool_response":"cut off`
+	if _, err := Find("claude").Handle(g, []byte(result), wire.ErrTooLarge); err == nil {
 		t.Error("no error")
 	}
 	if out, _ := Find("claude").Handle(g, []byte("{"+call+"}"), nil); out == nil {
@@ -50,14 +53,20 @@ func TestUnreadableResultMarksTheSession(t *testing.T) {
 }
 
 func FuzzEvent(f *testing.F) {
-	f.Add(`{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"sudo ls"},"cwd":"/a","permission_mode":"default"}`)
-	f.Add(`{"hook_event_name":"PostToolUse","session_id":"s","tool_name":"apply_patch","tool_input":"*** Add File: a","tool_response":[{"a":"b"}]}`)
+	f.Add(`{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"sudo ls"},` +
+		`"cwd":"/a","permission_mode":"default"}`)
+	f.Add(`{"hook_event_name":"PostToolUse","session_id":"s","tool_name":"apply_patch",` +
+		`"tool_input":"*** Add File: a","tool_response":[{"a":"b"}]}`)
 	g, err := gate.Open(gate.Options{Home: f.TempDir()})
 	if err != nil {
 		f.Fatal(err)
 	}
 	f.Fuzz(func(t *testing.T, input string) {
-		if out, _ := Find("codex").Handle(g, []byte(input), nil); out != nil && (out.Specific.Decision != "deny" || strings.Contains(out.Specific.Reason, "internal error")) {
+		out, _ := Find("codex").Handle(g, []byte(input), nil)
+		if out == nil {
+			return
+		}
+		if out.Specific.Decision != "deny" || strings.Contains(out.Specific.Reason, "internal error") {
 			t.Errorf("answer %+v", out.Specific)
 		}
 	})

@@ -90,7 +90,7 @@ func (h *Host) Handle(g *gate.Gate, input []byte, unread error) (*Output, error)
 	switch {
 	case err != nil:
 		return nil, err
-	case e.Name == h.Rewrites && e.Response != nil && !e.inCursor():
+	case h.rewrites(&e):
 		return h.screen(g, &e, call)
 	case slices.Contains(h.After, e.Name) || e.Name == cursorAfter:
 		return nil, g.Observe(call, gate.Outcome{Content: []any{e.Response, e.Error}, Failed: e.Error != nil})
@@ -138,6 +138,10 @@ func (h *Host) asks(e *Event) bool {
 	_, version, _ := strings.Cut(os.Getenv("AI_AGENT"), "claude-code_")
 	version, _, _ = strings.Cut(version, "_")
 	return semver.Compare("v"+strings.ReplaceAll(version, "-", "."), h.Since) >= 0
+}
+
+func (h *Host) rewrites(e *Event) bool {
+	return h.Rewrites != "" && e.Name == h.Rewrites && e.Response != nil && !e.inCursor()
 }
 
 // screen gives the model the result with the owner's secrets masked.

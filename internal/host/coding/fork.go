@@ -35,11 +35,8 @@ func (h *Host) inherit(g *gate.Gate, e *Event) error {
 	if done.exists() {
 		return nil
 	}
-	sessions, begun := sessionsIn(e.Transcript)
-	for _, parent := range sessions {
-		if parent == e.Session {
-			continue
-		}
+	parents, begun := parentsIn(e.Transcript, e.Session)
+	for _, parent := range parents {
 		if err := g.Inherit(h.conversation(e.Session), parent); err != nil {
 			return err
 		}
@@ -50,25 +47,34 @@ func (h *Host) inherit(g *gate.Gate, e *Event) error {
 	return nil
 }
 
-// sessionsIn returns the sessions that a transcript names, and whether enough of it is written to tell.
-func sessionsIn(transcript string) (sessions []string, begun bool) {
+// parentsIn returns the other sessions that a session's transcript starts with,
+// and whether enough of it is written to tell.
+func parentsIn(transcript, session string) (parents []string, begun bool) {
 	file, err := os.Open(transcript)
 	if err != nil {
 		return nil, false
 	}
 	defer file.Close()
-	for lines := bufio.NewReaderSize(file, 64<<10); ; {
+	lines := bufio.NewReaderSize(file, 64<<10)
+	for {
 		line, err := wire.ReadLine(lines, 4<<20)
 		if err != nil && !errors.Is(err, wire.ErrTooLarge) {
-			return sessions, begun
+			return parents, begun
 		}
 		var r record
 		_ = wire.Decode(line, &r) // a line of another shape names no session
-		begun = begun || r.Type == "assistant" || r.Type == "session_meta"
-		for _, id := range []string{r.Session, r.AnsweredIn, r.ForkedFrom.Session, r.Payload.ForkedFrom} {
-			if id != "" && !slices.Contains(sessions, id) {
-				sessions = append(sessions, id)
-			}
+		others := r.sessionsBut(session)
+		parents = slices.Compact(slices.Sorted(slices.Values(append(parents, others...))))
+		isReply := r.Type == "assistant"
+		isOwnReply := isReply && len(others) == 0
+		if isOwnReply || r.Type == "session_meta" {
+			return parents, true
 		}
+		begun = begun || isReply
 	}
+}
+
+func (r *record) sessionsBut(own string) []string {
+	named := []string{r.Session, r.AnsweredIn, r.ForkedFrom.Session, r.Payload.ForkedFrom}
+	return slices.DeleteFunc(named, func(id string) bool { return id == "" || id == own })
 }
