@@ -37,6 +37,15 @@ npm_package fs @modelcontextprotocol/server-filesystem@2026.8.31
 for binary in "$dir"/claude/node_modules/@anthropic-ai/claude-code-*/claude; do
   if [[ $binary != *musl* ]]; then ln -sf "$binary" "$dir/claude/node_modules/.bin/claude"; fi
 done
+# The last release, for the upgrade tests. They are skipped in a copy without history.
+repository=$(cd "$(dirname "$0")/.." && pwd)
+if [ ! -e "$dir/released/oasis" ] && git -C "$repository" cat-file -e 54d9418 2>/dev/null; then
+  mkdir -p "$dir/released"
+  source=$(mktemp -d)
+  git -C "$repository" archive 54d9418 | tar -x -C "$source"
+  CGO_ENABLED=0 go build -C "$source" -o "$dir/released/oasis" ./cmd/oasis
+  rm -rf "$source"
+fi
 if [ "${1:-}" = lint ]; then
   conda_env lint golangci-lint=2.12.2 shellcheck
   npm_package js eslint@9 @eslint/js@9 typescript@5 @types/node@24
