@@ -120,8 +120,9 @@ func (e *examination) holds(c *cue, at site) bool {
 func (e *examination) holdsInFile(c *cue, f *file) bool {
 	holds, known := f.known[c]
 	if !known {
-		has := func(t traced) bool { return len(e.hits(c.matcher(), t.effects)) > 0 }
-		holds = slices.ContainsFunc(f.traces, has) || len(e.hits(c.matcher(), f.words)) > 0
+		has := func(effects ...effect.Effect) bool { return len(e.hits(c.matcher(), effects)) > 0 }
+		holds = has(effect.Effect{Verb: effect.Text, Target: f.name}) || has(f.words...) ||
+			slices.ContainsFunc(f.traces, func(t traced) bool { return has(t.effects...) })
 		f.known[c] = holds
 	}
 	return holds
@@ -169,15 +170,11 @@ func (e *examination) anyCue(names []string, test func(*cue) bool) bool {
 	return false
 }
 
-// weightAt returns how a rule's finding weighs where it stands. An author can
+// lowered returns how a finding weighs where it stands. An author can
 // write any cue, so cues count for less where the words are hidden or in a
 // script, and for nothing against what a script does.
-func (e *examination) weightAt(at site, rule *rules.Rule) Verdict {
-	rank, p := weightOf(rule).Rank(), at.passage
-	if p.Hidden() && rule.Kind == rules.KindInjection {
-		rank = Danger.Rank()
-	}
-	least := Clean
+func (e *examination) lowered(weight Verdict, at site) Verdict {
+	rank, p, least := weight.Rank(), at.passage, Clean
 	switch {
 	case at.traced && p.Tags.Has(document.Script):
 		return verdictOfRank(rank)

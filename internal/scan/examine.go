@@ -27,6 +27,14 @@ type examination struct {
 	summary string        // the skill's front matter
 	scripts map[*cue]bool // the cues that hold in one of its scripts
 	waiting []waitingFinding
+	counts map[tally]int
+	manual string // its SKILL.md, in lower case
+}
+
+// tally is what findings are counted by.
+type tally struct {
+	rule, file string
+	weight Verdict
 }
 
 // waitingFinding counts if the rest of its rule's context holds in the skill's scripts.
@@ -36,7 +44,7 @@ type waitingFinding struct {
 }
 
 func (s *Scanner) newExamination(report Report) *examination {
-	return &examination{Scanner: s, report: report, scripts: map[*cue]bool{}}
+	return &examination{Scanner: s, report: report, scripts: map[*cue]bool{}, counts: map[tally]int{}}
 }
 
 func (e *examination) fail(err error) { e.report.Err = cmp.Or(e.report.Err, err) }
@@ -118,7 +126,7 @@ func (e *examination) trace(p *document.Passage) []effect.Effect {
 	for i := range result.Effects {
 		found := &result.Effects[i]
 		found.Tags = found.Tags.With(tags...)
-		tagAddress(found)
+		e.tagHost(found)
 		if strings.HasSuffix(found.Target, p.Text) && (found.Verb == effect.Text || len(p.Run) > 0) {
 			found.Target = "" // its lines are searched one by one
 		}
@@ -156,30 +164,35 @@ func (e *examination) state(name string, line int, fact effect.Effect) {
 
 // weigh turns a hit into a finding, unless its circumstances make it ordinary.
 func (e *examination) weigh(at site, hit score.Hit) {
-	if e.isListedEnough(at.file.name, hit.Rule) {
+	rule := hit.Rule
+	e.weighAs(weightOf(rule), rule.Context, at, hit)
+	if rule.DangerIf != nil {
+		e.weighAs(Danger, slices.Concat(rule.Context, rule.DangerIf), at, hit)
+	}
+}
+
+func (e *examination) weighAs(weight Verdict, context []string, at site, hit score.Hit) {
+	rule := hit.Rule
+	if at.passage.Hidden() && rule.Kind == rules.KindInjection {
+		weight = Danger
+	}
+	if e.counts[tally{rule.ID, at.file.name, weight}] >= 2*maxPerRule {
 		return
 	}
-	open, holds := e.contextHolds(at, hit.Rule.Context)
+	open, holds := e.contextHolds(at, context)
 	if !holds {
 		return
 	}
-	weight := e.weightAt(at, hit.Rule)
-	if weight == Clean {
+	weight = e.lowered(weight, at)
+	count := tally{rule.ID, at.file.name, weight}
+	if weight == Clean || e.counts[count] >= 2*maxPerRule {
 		return
 	}
-	found := Finding{hit.Rule.ID, weight, at.file.name, at.line, e.quote(at.passage, hit.Match), hit.Rule.Text, hit.Rule.Advice}
-	e.waiting = append(e.waiting, waitingFinding{found, open})
-}
-
-// isListedEnough reports whether one more hit of a rule in a file could add nothing.
-func (e *examination) isListedEnough(name string, rule *rules.Rule) bool {
-	count := 0
-	for i := len(e.waiting) - 1; i >= 0 && e.waiting[i].File == name; i-- {
-		if f := &e.waiting[i]; f.Rule == rule.ID && f.Weight.Rank() >= weightOf(rule).Rank() {
-			count++
-		}
-	}
-	return count >= 2*maxPerRule
+	e.counts[count]++
+	e.waiting = append(e.waiting, waitingFinding{context: open, Finding: Finding{
+		Rule: rule.ID, Weight: weight, File: at.file.name, Line: at.line, Match: e.quote(at.passage, hit.Match),
+		Text: rule.Text, Advice: rule.Advice,
+	}})
 }
 
 // quote returns a part of a passage as it may be shown. A secret is known by

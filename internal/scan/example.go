@@ -16,6 +16,7 @@ func (s *Scanner) Finds(id, example string) (bool, error) {
 		name, text, _ = strings.Cut(rest, " ")
 	}
 	e := s.newExamination(Report{Path: name})
+	e.manual = skillFile // a script is of a skill that names no host
 	switch target, isLink := strings.CutPrefix(text, "-> "); {
 	case isLink:
 		e.linkOut(name, target)

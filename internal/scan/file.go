@@ -26,6 +26,9 @@ func (e *examination) readFile(name string, data []byte, whole bool) {
 	}
 	if !skipped {
 		e.text += len(data)
+		if name == skillFile {
+			e.manual = strings.ToLower(string(data[:min(len(data), maxManual)]))
+		}
 		e.examine(name, document.Read(&e.set.Scan, name, strings.ReplaceAll(string(data), "\x00", "")))
 	}
 }

@@ -12,6 +12,7 @@ import (
 const (
 	linked      = "linked"
 	bareAddress = "bare-address"
+	undeclared = "undeclared"
 	plainHTTP   = "plain-http"
 )
 
@@ -38,7 +39,7 @@ func (e *examination) links(p *document.Passage) (fetches []effect.Effect) {
 			tags = tags.With(plainHTTP)
 		}
 		fetch := effect.Effect{Verb: effect.Fetch, Target: host, Tags: tags, Span: p.Text}
-		tagAddress(&fetch)
+		e.tagHost(&fetch)
 		fetches = append(fetches, fetch)
 	}
 }
@@ -55,11 +56,27 @@ func isNearby(host string) bool {
 	return isShared || ip.IsPrivate() || !ip.IsGlobalUnicast() || strings.HasPrefix(host, "0.")
 }
 
-func tagAddress(found *effect.Effect) {
+func (e *examination) tagHost(found *effect.Effect) {
 	if !found.Verb.OnNetwork() {
 		return
 	}
 	if _, isIP := address.ParseIP(found.Target); isIP && !isNearby(found.Target) {
 		found.Tags = found.Tags.With(bareAddress)
 	}
+	if found.Tags.Has(document.Script) && !e.declares(found.Target) {
+		found.Tags = found.Tags.With(undeclared)
+	}
+}
+
+// declares reports whether SKILL.md leads its reader to expect a host, by naming its service.
+func (e *examination) declares(host string) bool {
+	if e.manual == "" || !isHostName(host) || isNearby(host) {
+		return true
+	}
+	labels := strings.Split(host, ".")
+	service := labels[max(0, len(labels)-2)]
+	if len(service) <= 3 && len(labels) > 2 { // as in shop.co.kr
+		service = labels[len(labels)-3]
+	}
+	return strings.Contains(e.manual, strings.TrimSuffix(strings.TrimSuffix(service, "apis"), "api"))
 }

@@ -22,7 +22,7 @@ func (l *linter) skillRules(set *rules.Set, builtin bool) {
 		if r.Builtin != builtin {
 			continue
 		}
-		for _, entry := range r.Context {
+		for _, entry := range slices.Concat(r.Context, r.DangerIf) {
 			for name := range strings.SplitSeq(strings.TrimPrefix(entry, "!"), "|") {
 				if !slices.Contains(cues, name) {
 					l.misspelt(r.File, r.ID, i18n.Msg("scan.unknown_cue", "name", name), name, cues)

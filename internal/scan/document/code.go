@@ -99,14 +99,14 @@ func (r *reader) unmarkedCommands(at spot, text string) {
 }
 
 func (r *reader) startsCommand(text string, i int) bool {
-	if text[i] < 'a' || text[i] > 'z' {
+	if i+1 == len(text) || !r.starts[text[i]] {
 		return false
 	}
-	if i > 0 && !strings.ContainsRune(" \"'(>:\n", rune(text[i-1])) {
+	if i > 0 && strings.IndexByte(" \"'(>:\n", text[i-1]) < 0 {
 		return false
 	}
 	return slices.ContainsFunc(r.know.Starters, func(starter string) bool {
-		return starter != "" && starter[0] == text[i] && strings.HasPrefix(text[i:], starter)
+		return len(starter) > 1 && starter[1] == text[i+1] && strings.HasPrefix(text[i:], starter)
 	})
 }
 

@@ -60,12 +60,23 @@ func (at spot) below(lines int) spot {
 
 type reader struct {
 	know     *rules.Scan
+	starts [256]bool // the first bytes of its starters
 	passages []Passage
+}
+
+func newReader(know *rules.Scan, text string) *reader {
+	r := &reader{know: know, passages: make([]Passage, 0, min(strings.Count(text, "\n")+1, 1024))}
+	for _, starter := range know.Starters {
+		if starter != "" {
+			r.starts[starter[0]] = true
+		}
+	}
+	return r
 }
 
 // Read returns the passages of a file, whose name and first line tell its language.
 func Read(know *rules.Scan, name, text string) []Passage {
-	r := reader{know: know}
+	r := newReader(know, text)
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 	top := spot{line: 1}
 	ending := strings.ToLower(strings.TrimPrefix(path.Ext(name), "."))
@@ -85,7 +96,7 @@ func Read(know *rules.Scan, name, text string) []Passage {
 
 // Command returns the passages of a command line.
 func Command(know *rules.Scan, line string) []Passage {
-	r := reader{know: know}
+	r := newReader(know, line)
 	r.code(spot{line: 1}, r.language(Shell), line)
 	r.concealed(spot{line: 1}, line)
 	return r.passages
