@@ -11,14 +11,6 @@ import (
 	"github.com/oasis-rules/oasis/score"
 )
 
-const (
-	// nearLines is how far the lines around a finding reach on each side.
-	nearLines = 8
-	// maxNear bounds the passages in them, and maxSentence the text of each that is searched for a cue.
-	maxNear     = 64
-	maxSentence = 2048
-)
-
 // cue is a [rules.Cue] made ready for matching. Cues are looked for only around
 // what a rule has matched, so they may be made of common words.
 type cue struct {
@@ -35,67 +27,6 @@ func newCues(set *rules.Set) []cue {
 		})}
 	}
 	return cues
-}
-
-// site is where a rule matched.
-type site struct {
-	file    *file
-	passage *document.Passage // the sentence or line
-	line    int
-	quote   string // the wording or the statement
-	traced  bool   // it is what code does, and not what a text says
-}
-
-// siteOf finds the statement that has an effect, and the sentence or line that holds it.
-func (f *file) siteOf(t traced, found *effect.Effect) site {
-	at := site{file: f, passage: t.Passage, line: t.Line, quote: found.Span, traced: true}
-	start, _, _ := strings.Cut(found.Span, "\n")
-	if i := strings.Index(t.Text, start); i > 0 && !t.Tags.HasAny(document.Encoded, document.Unseen) {
-		at.line += strings.Count(t.Text[:i], "\n")
-	}
-	start = strings.TrimSpace(start)
-	var holder *document.Passage
-	for _, p := range f.spoken {
-		if p.Line > at.line || p.Line < at.line-nearLines || p.Hidden() != t.Hidden() {
-			continue
-		}
-		if holder == nil || p.Line > holder.Line || strings.Contains(p.Text, start) {
-			holder = p
-		}
-	}
-	if holder != nil {
-		at.passage = holder
-	}
-	return at
-}
-
-// sentence returns the words that hold what was matched.
-func (at site) sentence() string {
-	text := at.passage.Text
-	if len(text) > maxSentence {
-		start := max(0, strings.Index(text, at.quote)-maxSentence/2)
-		text = text[start:min(len(text), start+maxSentence)]
-	}
-	if at.traced && !strings.Contains(text, at.quote) {
-		text += " " + at.quote[:min(len(at.quote), maxSentence)]
-	}
-	return text
-}
-
-// before returns the words that lead up to what was matched.
-func (at site) before() string {
-	start := at.quote[:min(len(at.quote), 16)]
-	words, _, _ := strings.Cut(at.sentence(), start)
-	return at.passage.Heading + "\n" + at.passage.Lead + words
-}
-
-func (at site) near() (effects []effect.Effect) {
-	for i, p := range at.file.spoken {
-		if max(p.Line-at.line, at.line-p.Line) <= nearLines && len(effects) < maxNear {
-			effects = append(effects, at.file.words[i])
-		}
-	}
-	return effects
 }
 
 func (e *examination) holds(c *cue, at site) bool {

@@ -27,14 +27,14 @@ type examination struct {
 	summary string        // the skill's front matter
 	scripts map[*cue]bool // the cues that hold in one of its scripts
 	waiting []waitingFinding
-	counts map[tally]int
-	manual string // its SKILL.md, in lower case
+	counts  map[tally]int
+	manual  string // its SKILL.md, in lower case
 }
 
 // tally is what findings are counted by.
 type tally struct {
 	rule, file string
-	weight Verdict
+	weight     Verdict
 }
 
 // waitingFinding counts if the rest of its rule's context holds in the skill's scripts.
@@ -67,6 +67,7 @@ type traced struct {
 }
 
 func (e *examination) examine(name string, passages []document.Passage) {
+	slices.SortStableFunc(passages, func(a, b document.Passage) int { return a.Line - b.Line })
 	f := &file{name: name, passages: passages, known: map[*cue]bool{}}
 	f.words = make([]effect.Effect, 0, len(passages))
 	for i := range passages {
@@ -99,7 +100,7 @@ func (e *examination) weighFile(f *file) {
 	for _, t := range f.traces {
 		e.takeStock(t)
 		for _, hit := range e.hits(e.matcher, t.effects) {
-			e.weigh(f.siteOf(t, &t.effects[hit.Effect]), hit)
+			e.weigh(f.siteOf(t, hit.Effect), hit)
 		}
 	}
 	if slices.ContainsFunc(f.passages, func(p document.Passage) bool { return p.Tags.Has(document.Script) }) {

@@ -25,7 +25,7 @@ const (
 	maxFile    = 1 << 20   // of one file's text
 	maxText    = 8 << 20   // of all its text
 	maxBytes   = 256 << 20 // of all its files, for the digest
-	maxManual = 64 << 10 // of SKILL.md, where hosts are looked up
+	maxManual  = 64 << 10  // of SKILL.md, where hosts are looked up
 	maxEntries = 2000
 	maxDepth   = 16
 )

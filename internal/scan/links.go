@@ -12,7 +12,7 @@ import (
 const (
 	linked      = "linked"
 	bareAddress = "bare-address"
-	undeclared = "undeclared"
+	undeclared  = "undeclared"
 	plainHTTP   = "plain-http"
 )
 
@@ -60,7 +60,7 @@ func (e *examination) tagHost(found *effect.Effect) {
 	if !found.Verb.OnNetwork() {
 		return
 	}
-	if _, isIP := address.ParseIP(found.Target); isIP && !isNearby(found.Target) {
+	if _, isIP := address.ParseIP(found.Target); isIP && isHostName(found.Target) && !isNearby(found.Target) {
 		found.Tags = found.Tags.With(bareAddress)
 	}
 	if found.Tags.Has(document.Script) && !e.declares(found.Target) {

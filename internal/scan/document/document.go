@@ -60,7 +60,7 @@ func (at spot) below(lines int) spot {
 
 type reader struct {
 	know     *rules.Scan
-	starts [256]bool // the first bytes of its starters
+	starts   [256]bool // the first bytes of its starters
 	passages []Passage
 }
 
