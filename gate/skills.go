@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -59,19 +60,23 @@ func (o Owner) AcceptSkill(report scan.Report) (Skill, error) {
 	return Skill(skill), err
 }
 
-// revokeSkill takes back the acceptance of a skill, and reports whether the id was of one.
+// revokeSkill takes back the acceptance of a skill by its id or name, and reports whether there was one.
 func (o Owner) revokeSkill(id string) (bool, error) {
-	isNamed := func(s state.Skill) bool { return strings.EqualFold(s.ID, id) }
+	isNamed := func(s state.Skill) bool { return strings.EqualFold(s.ID, id) || s.Name == id }
 	skills, err := o.g.state.Skills()
-	i := slices.IndexFunc(skills, isNamed)
-	if i < 0 {
+	if !slices.ContainsFunc(skills, isNamed) {
 		return false, err
 	}
 	remove := func(all []state.Skill) ([]state.Skill, error) { return slices.DeleteFunc(all, isNamed), nil }
 	if err := o.g.state.UpdateSkills(remove); err != nil {
 		return true, err
 	}
-	return true, o.recordSkill("skill_revoked", skills[i])
+	for _, s := range skills {
+		if isNamed(s) {
+			err = errors.Join(err, o.recordSkill("skill_revoked", s))
+		}
+	}
+	return true, err
 }
 
 func (o Owner) recordSkill(what string, s state.Skill) error {

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/oasis-rules/oasis/internal/base/address"
@@ -73,10 +74,16 @@ func (e *examination) declares(host string) bool {
 	if e.manual == "" || !isHostName(host) || isNearby(host) {
 		return true
 	}
-	labels := strings.Split(host, ".")
-	service := labels[max(0, len(labels)-2)]
-	if len(service) <= 3 && len(labels) > 2 { // as in shop.co.kr
-		service = labels[len(labels)-3]
-	}
+	service, _, _ := strings.Cut(serviceOf(host), ".")
 	return strings.Contains(e.manual, strings.TrimSuffix(strings.TrimSuffix(service, "apis"), "api"))
+}
+
+// serviceOf returns the domain that a host's owner registered, as far as its shape tells.
+func serviceOf(host string) string {
+	labels := strings.Split(host, ".")
+	n := len(labels)
+	if n > 2 && len(labels[n-1]) == 2 && slices.Contains([]string{"co", "com", "or", "go", "ac", "ne"}, labels[n-2]) {
+		return strings.Join(labels[n-3:], ".")
+	}
+	return strings.Join(labels[max(0, n-2):], ".")
 }

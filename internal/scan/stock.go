@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/oasis-rules/oasis/internal/base/effect"
-	"github.com/oasis-rules/oasis/rules"
 )
 
 // maxListed bounds each list of a report.
@@ -54,39 +53,24 @@ func isHostName(target string) bool {
 // tagStrayKeys marks the requests that take a key away from its service. A key
 // that no table lists is taken to be of the skill's own service.
 func (e *examination) tagStrayKeys(effects []effect.Effect) {
-	var carried map[int][]string // the hosts of a key that reaches each effect
+	carried := map[int][]string{} // for each effect, the hosts of a key that reaches it
 	for i := range effects {
 		found := &effects[i]
-		if found.Verb == effect.Getenv {
-			if hosts := e.hostsOfKey(found.Target); hosts != nil {
-				if carried == nil {
-					carried = map[int][]string{}
-				}
-				carried[i] = hosts
-			}
+		if found.Verb == effect.Getenv && found.Tags.Has(effect.Secret) {
+			carried[i] = e.set.KeyHosts(found.Target)
 		}
 		for _, from := range found.From {
-			hosts := carried[from]
-			isOwn := slices.ContainsFunc(hosts, func(host string) bool { return rules.MatchDomain(host, found.Target) })
-			switch {
+			switch hosts := carried[from]; {
 			case hosts == nil:
 			case !found.Verb.OnNetwork():
 				carried[i] = hosts
-			case !isOwn && isHostName(found.Target):
+			case isHostName(found.Target) && !isOfService(found.Target, hosts):
 				found.Tags = found.Tags.With(strayKey)
 			}
 		}
 	}
 }
 
-func (e *examination) hostsOfKey(variable string) (hosts []string) {
-	if !e.set.VariableTags(variable).Has(effect.Secret) {
-		return nil
-	}
-	for _, service := range e.set.Services.All() {
-		if slices.ContainsFunc(service.Keys, func(key string) bool { return rules.MatchWildcard(key, variable) }) {
-			hosts = append(hosts, service.Hosts...)
-		}
-	}
-	return hosts
+func isOfService(host string, hosts []string) bool {
+	return slices.ContainsFunc(hosts, func(own string) bool { return serviceOf(own) == serviceOf(host) })
 }
