@@ -67,6 +67,7 @@ func main() {
 		}
 	}
 	report(subjects)
+	reportScan(*bin, scratch)
 
 	verify := &subject{args: []string{oasis, "log", "verify"}, home: full}
 	before := bareRate()

@@ -174,6 +174,8 @@ var compiled = Catalog{
 	{Key: "event.pruned", Text: Text{En: "old files removed", Ko: "오래된 파일 삭제", Source: "085f61"}, File: "i18n/catalog/ledger.toml"},
 	{Key: "event.ran", Text: Text{En: "ran", Ko: "실행됨", Source: "c8fc6b"}, File: "i18n/catalog/ledger.toml"},
 	{Key: "event.restored", Text: Text{En: "restored:", Ko: "되돌림:", Source: "e581d7"}, File: "i18n/catalog/ledger.toml"},
+	{Key: "event.skill_accepted", Text: Text{En: "skill accepted:", Ko: "스킬 허용:", Source: "173687"}, File: "i18n/catalog/scan.toml"},
+	{Key: "event.skill_revoked", Text: Text{En: "skill no longer accepted:", Ko: "스킬 허용 취소:", Source: "f8a267"}, File: "i18n/catalog/scan.toml"},
 	{Key: "event.unanswered", Text: Text{En: "unanswered", Ko: "응답 없음", Source: "034683"}, File: "i18n/catalog/ledger.toml"},
 	{Key: "event.undelivered", Text: Text{En: "undelivered", Ko: "전달 실패", Source: "414fd2"}, File: "i18n/catalog/ledger.toml"},
 	{Key: "event.uninstalled", Text: Text{En: "uninstalled:", Ko: "제거:", Source: "3e094d"}, File: "i18n/catalog/ledger.toml"},

@@ -67,6 +67,8 @@ type Rule struct {
 	Document string `toml:"document" json:"document,omitempty"`
 	// Context names the cues that a finding in a skill needs, written like a selector's tags.
 	Context []string `toml:"context" json:"context,omitempty"`
+	// DangerIf names further cues, which together make the finding danger.
+	DangerIf []string `toml:"danger_if" json:"danger_if,omitempty"`
 
 	Hits   []string `toml:"hits" json:"hits,omitempty"`
 	Misses []string `toml:"misses" json:"misses,omitempty"`

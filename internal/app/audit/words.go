@@ -73,6 +73,7 @@ var eventWords = wording{
 	{"approval_revoked", "event.approval_revoked"},
 	{"contact_added", "event.contact_added"}, {"contact_removed", "event.contact_removed"},
 	{"key_bound", "event.key_bound"}, {"key_unbound", "event.key_unbound"},
+	{"skill_accepted", "event.skill_accepted"}, {"skill_revoked", "event.skill_revoked"},
 	{"marks_cleared", "event.marks_cleared"}, {"plan_removed", "event.plan_removed"},
 	{"restored", "event.restored"}, {"forgotten", "event.forgotten"}, {"evicted", "event.evicted"},
 }
