@@ -22,18 +22,38 @@ const banner = `SECURITY NOTICE: The following content is from an EXTERNAL, UNTR
 
 `
 
-// fence names the markers around outside content. The host defuses any that the content itself holds.
-const fence = "EXTERNAL_UNTRUSTED_CONTENT"
+const (
+	// fence names the markers around outside content.
+	fence = "EXTERNAL_UNTRUSTED_CONTENT"
+	// A wrapper fences a result again: it defuses the markers inside, and cuts what is too long.
+	defusedMarker = "[[MARKER_SANITIZED]]"
+	cutEnding     = "\n[truncated]\n<<<END_" + fence
+)
 
-// withoutBanner removes OpenClaw's markers, and its banner where the whole of it
-// stands right before one. A result may hold both inside JSON inside JSON.
+// withoutBanner removes OpenClaw's markers, and its banner where that stands unchanged
+// before a marker or a cut. A result may hold the banner inside JSON inside JSON.
 func withoutBanner(text string) string {
 	if !strings.Contains(text, fence) {
 		return text
 	}
 	for _, newline := range []string{"\n", `\n`, `\\n`, `\\\\n`} {
-		text = strings.ReplaceAll(text, strings.ReplaceAll(banner, "\n", newline)+"<<<"+fence, "<<<"+fence)
+		form := strings.ReplaceAll(banner, "\n", newline)
+		text = strings.ReplaceAll(text, form+"<<<"+fence, "<<<"+fence)
+		text = strings.ReplaceAll(text, form+defusedMarker, " ")
+		text = withoutCutBanner(text, form)
 	}
 	marker := regexp.MustCompile(`<<<(?:END_)?` + fence + ` id=\\*"[0-9a-f]{16}\\*">>>`)
 	return marker.ReplaceAllLiteralString(text, " ")
+}
+
+func withoutCutBanner(text, form string) string {
+	end := strings.LastIndex(text, cutEnding)
+	if end < 0 {
+		return text
+	}
+	start := strings.LastIndex(text[:end], "SECURITY NOTICE:")
+	if start < 0 || !strings.HasPrefix(form+defusedMarker, text[start:end]) {
+		return text
+	}
+	return text[:start] + text[end:]
 }

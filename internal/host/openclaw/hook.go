@@ -43,7 +43,7 @@ func Handle(g *gate.Gate, m *Message, app App) (Answer, error) {
 	case "tool_result":
 		return screenResult(g, m)
 	case "after_tool_call":
-		return Answer{}, g.Observe(m.call(), m.outcome())
+		return Answer{}, g.Observe(m.call(), m.outcome(m.Event.Result))
 
 	case "message_received":
 		if m.Ctx.SenderID == "" {

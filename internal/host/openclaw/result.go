@@ -3,9 +3,9 @@ package openclaw
 import "github.com/oasis-rules/oasis/gate"
 
 // outcome returns a tool's result without the host's own framing.
-func (m *Message) outcome() gate.Outcome {
+func (m *Message) outcome(result any) gate.Outcome {
 	return gate.Outcome{
-		Content:   mapStrings([]any{m.Event.Result, m.Event.Error}, withoutBanner),
+		Content:   mapStrings([]any{result, m.Event.Error}, withoutBanner),
 		Failed:    m.Event.IsError || m.Event.Error != "",
 		Unscanned: m.Event.Unscanned,
 	}
@@ -13,7 +13,8 @@ func (m *Message) outcome() gate.Outcome {
 
 // screenResult reads a result that the model has not seen yet, and masks it if the gate does.
 func screenResult(g *gate.Gate, m *Message) (Answer, error) {
-	call, outcome := m.call(), m.outcome()
+	result, _ := m.Event.Result.(object)
+	call, outcome := m.call(), m.outcome(result["content"]) // the model does not read its details
 	_, masked, err := g.Screen(call, outcome)
 	if err == nil && call.Tool == codeMode {
 		// The host cuts the results of the calls inside, so their wording is read here too.
@@ -23,7 +24,7 @@ func screenResult(g *gate.Gate, m *Message) (Answer, error) {
 		return Answer{}, err
 	}
 	// The model is still to read the banner, so the masks go into the result as it came.
-	return Answer{Result: mapStrings(m.Event.Result, func(text string) string { return g.Conceal(call, text) })}, nil
+	return Answer{Result: mapStrings(result, func(text string) string { return g.Conceal(call, text) })}, nil
 }
 
 // mapStrings returns a copy of a JSON value with each string changed.
@@ -37,8 +38,8 @@ func mapStrings(value any, change func(string) string) any {
 			items[i] = mapStrings(item, change)
 		}
 		return items
-	case map[string]any:
-		members := make(map[string]any, len(v))
+	case object:
+		members := make(object, len(v))
 		for name, item := range v {
 			members[name] = mapStrings(item, change)
 		}
