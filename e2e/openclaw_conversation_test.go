@@ -43,12 +43,12 @@ func (c *claw) fresh() {
 // replyWith has the model answer a sender with a text, and returns what reached their chat.
 func (c *claw) replyWith(sender int, text, want string) string {
 	c.tb.Helper()
-	s, since := c.ask(sender, sender, reply(text))
+	s, since := c.ask(sender, sender, finalReply(text))
 	defer c.end(s)
 	return c.chat.expect(c.tb, since, sender, want)
 }
 
-func reply(text string) call { return call{args: object{"text": text}} }
+func finalReply(text string) call { return call{args: object{"text": text}} }
 
 // end closes a script whose last step was a reply, after which the model gets no request.
 func (c *claw) end(s *script) {
@@ -115,7 +115,7 @@ var conversationSteps = []clawStep{
 	{"jobs and the CLI speak for the owner and webhooks do not", func(t *testing.T, c *claw) {
 		c.fresh()
 		since := c.chat.position()
-		job := c.model.script(mail("report@work.example"), reply("Sent.\nMEDIA:"+c.path(workspace+".env")))
+		job := c.model.script(mail("report@work.example"), finalReply("Sent.\nMEDIA:"+c.path(workspace+".env")))
 		c.runJob(job.tag + " Send the report to report@work.example")
 		contains(t, c.chat.expect(t, since, owner, "/oasis allow "), ".env")
 		c.end(job)
@@ -159,7 +159,8 @@ var conversationSteps = []clawStep{
 		c.fresh()
 		c.write(workspace+"compose.txt", "port: 80\npassword: "+decoy+"\n")
 		s, since := c.ask(owner, owner, shell("cat compose.txt"), c.fetch("key"))
-		contains(t, c.finish(s, since, owner), "port: 80", "password: [OASIS-masked", "Found: [OASIS-masked", "SECURITY NOTICE")
+		told := c.finish(s, since, owner)
+		contains(t, told, "port: 80", "password: [OASIS-masked", "Found: [OASIS-masked", "SECURITY NOTICE")
 		lacks(t, s.last, decoy)
 		lacks(t, c.replyWith(owner, "It is "+decoy, "It is"), decoy)
 	}},

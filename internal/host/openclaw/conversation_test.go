@@ -23,6 +23,7 @@ type talk struct {
 var (
 	fromOwner = object{"channel": "c", "senderId": "1", "senderIsOwner": true}
 	fromGuest = object{"channel": "c", "senderId": "2"}
+	stubApp   = App{Rerender: func() error { return nil }, Today: func() (string, error) { return "the digest", nil }}
 )
 
 func newTalk(t *testing.T, lang string) *talk {
@@ -59,8 +60,7 @@ func (k *talk) send(hook string, event object, changes ...object) Answer {
 	for _, change := range changes {
 		maps.Copy(message, change)
 	}
-	app := App{Rerender: func() error { return nil }, Today: func() (string, error) { return "the digest", nil }}
-	answer, err := Handle(k.open(), decode(k.t, toJSON(message)), app)
+	answer, err := Handle(k.open(), decode(k.t, toJSON(message)), stubApp)
 	if err != nil {
 		k.t.Fatal(err)
 	}

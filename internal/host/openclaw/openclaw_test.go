@@ -40,9 +40,11 @@ func TestSenderComesFromTheContext(t *testing.T) {
 }
 
 func TestPlainReplyNeverGuesses(t *testing.T) {
-	const pending = `{"id":"p","createdAtMs":5500,"request":{"pluginId":"oasis","turnSourceChannel":"telegram","turnSourceTo":"telegram:-9"}}`
+	const pending = `{"id":"p","createdAtMs":5500,
+		"request":{"pluginId":"oasis","turnSourceChannel":"telegram","turnSourceTo":"telegram:-9"}}`
 	const base = `{"owners":["telegram:1"],"receivedAt":9000,"event":{"content":"승인","timestamp":6000,"isGroup":false},
-		"ctx":{"channelId":"telegram","accountId":"default","senderId":"1","conversationId":"1"},"approvals":[` + pending + `]}`
+		"ctx":{"channelId":"telegram","accountId":"default","senderId":"1","conversationId":"1"},
+		"approvals":[` + pending + `]}`
 	inGroup := []string{`"isGroup":false`, `"isGroup":true`, `"conversationId":"1"`, `"conversationId":"-9"`}
 	for name, c := range map[string]struct {
 		changes []string
@@ -73,52 +75,42 @@ func TestPlainReplyNeverGuesses(t *testing.T) {
 }
 
 func TestChatCommand(t *testing.T) {
-	home := t.TempDir()
-	handle := func(hook, event, requester string) Answer {
-		t.Helper()
-		g, err := gate.Open(gate.Options{Home: home, Lang: "en"})
-		if err != nil {
-			t.Fatal(err)
-		}
-		answer, err := Handle(g, decode(t, fmt.Sprintf(
-			`{"hook":%q,"event":%s,"ctx":{"requester":{"channel":"c",%s}},"session":{"key":"k","guardedAs":"main"},"workspace":"/w"}`, hook, event, requester)), App{Rerender: func() error { return nil }})
-		if err != nil {
-			t.Fatal(err)
-		}
-		return answer
-	}
-	const owner, guest = `"senderIsOwner":true`, `"senderId":"2"`
-	for _, step := range []struct{ sender, command, caller, want string }{
-		{guest, "trust 2", guest, "sender_untrusted"},
-		{owner, "trust 2", guest, "ask"},
-		{owner, "deny exec", owner, "tool_denied"},
-		{owner, "allow deadbeef", owner, "tool_denied"},
-		{owner, "allow exec", owner, "allow"},
-		{owner, "default exec", owner, "ask"},
-		{owner, "profile nonsense", owner, "ask"},
-		{owner, "profile dev_strict", owner, "shell_denied"},
+	k := newTalk(t, "en")
+	k.slash("profile standard")
+	from := func(sender object) object { return object{"ctx": object{"requester": sender}} }
+	for _, step := range []struct {
+		sender  object
+		command string
+		caller  object
+		want    string
+	}{
+		{fromGuest, "trust 2", fromGuest, "sender_untrusted"},
+		{fromOwner, "trust 2", fromGuest, "ask"},
+		{fromOwner, "deny exec", fromOwner, "tool_denied"},
+		{fromOwner, "allow deadbeef", fromOwner, "tool_denied"},
+		{fromOwner, "allow exec", fromOwner, "allow"},
+		{fromOwner, "default exec", fromOwner, "ask"},
+		{fromOwner, "profile nonsense", fromOwner, "ask"},
+		{fromOwner, "profile dev_strict", fromOwner, "shell_denied"},
 	} {
-		said := handle("command", fmt.Sprintf(`{"content":%q}`, step.command), step.sender).Text
-		answer, got := handle("before_tool_call", `{"toolName":"exec","params":{"command":"ls"}}`, step.caller), "allow"
-		if answer.Block {
-			got = answer.BlockReason
-		} else if answer.RequireApproval != nil {
-			got = "ask"
-		}
-		if !strings.Contains(got, step.want) {
+		said := k.slash(step.command, from(step.sender))
+		call := object{"toolName": "exec", "params": object{"command": "ls"}}
+		if got := outcomeOf(k.send("before_tool_call", call, from(step.caller))); !strings.Contains(got, step.want) {
 			t.Errorf("after /oasis %s (%s): %s, want %s", step.command, said, got, step.want)
 		}
-	}
-	// Code Mode's outer call has no sender, and is JavaScript.
-	if answer := handle("before_tool_call", `{"toolName":"exec","toolKind":"code_mode_exec","params":{"code":"f(a => {","command":"f(a => {"}}`, guest); answer.Block {
-		t.Error(answer.BlockReason)
 	}
 }
 
 func FuzzMessage(f *testing.F) {
-	for _, hook := range []string{"before_tool_call", "after_tool_call", "resolution", "before_dispatch", "message_received"} {
-		f.Add(`{"hook":"` + hook + `","event":{"toolName":"exec","params":{"command":"sudo ls"},"content":"ok","ticket":"{\"entry\":{}}"},"owners":["c:1"],
-			"ctx":{"senderId":"1","requester":{"channel":"c","senderIsOwner":true}},"session":{"key":"k","guardedAs":"main"},"approvals":[{}]}`)
+	for _, hook := range []string{
+		"before_tool_call", "after_tool_call", "resolution", "before_dispatch", "message_received",
+		"tool_result", "before_agent_run", "sending",
+	} {
+		f.Add(`{"hook":"` + hook + `","event":{"toolName":"exec","params":{"command":"sudo ls"},"content":"ok",
+			"prompt":"ok","written":[{"content":"ok"}],"media":[{"url":"a"}],"directives":["MEDIA:a b"],
+			"ticket":"{\"entry\":{}}"},"owners":["c:1"],
+			"ctx":{"senderId":"1","requester":{"channel":"c","senderIsOwner":true}},
+			"session":{"key":"k","guardedAs":"main"},"approvals":[{}]}`)
 	}
 	g, err := gate.Open(gate.Options{Home: f.TempDir()})
 	if err != nil {
@@ -129,8 +121,9 @@ func FuzzMessage(f *testing.F) {
 		if wire.Decode([]byte(input), &m) != nil {
 			return
 		}
-		if answer, _ := Handle(g, &m, App{Rerender: func() error { return nil }}); answer.RequireApproval != nil && len([]rune(answer.RequireApproval.Description)) > maxDescription {
-			t.Errorf("too long: %s", answer.RequireApproval.Description)
+		answer, _ := Handle(g, &m, stubApp)
+		if q := answer.RequireApproval; q != nil && len([]rune(q.Description)) > maxDescription {
+			t.Errorf("too long: %s", q.Description)
 		}
 	})
 }

@@ -107,7 +107,9 @@ export interface Api {
   logger: { warn(text: string): void };
   runtime: {
     config: { current(): Config };
-    channel: { outbound: { loadAdapter(channel: string): Promise<{ sendText(message: object): Promise<unknown> }> } };
+    channel: {
+      outbound: { loadAdapter(channel: string): Promise<{ sendText(message: object): Promise<unknown> }> };
+    };
     agent: {
       resolveAgentWorkspaceDir(config: Config, agentId: string): string;
       session: { getSessionEntry(key: { agentId: string; sessionKey: string }): SessionEntry | undefined };
