@@ -51,6 +51,9 @@ func (c *Invocation) parse() {
 			seekSubcommand = maybeValue || strings.HasPrefix(arg.Text, "+")
 		}
 		maybeValue = false
+		if r.operands == nil {
+			r.operands = make([]effect.Value, 0, len(r.rest)+1)
+		}
 		r.operands = append(r.operands, arg)
 		if role == rules.RoleCommand || role == rules.RoleLine {
 			break

@@ -13,40 +13,87 @@ import (
 // than would overflow.
 const maxFrames = 12_000
 
-var errTooDeep = errors.New("nested too deeply")
+// maxParts bounds the commands in one statement, whose tree has to be held whole.
+const maxParts = 270_000
 
-// depthReader stops the parser before its recursion overflows the stack, which
+// batchSize is how many statements of a long script are held at once.
+const batchSize = 1024
+
+// limitError is a stated limit that a script is beyond.
+type limitError string
+
+func (e limitError) Error() string { return string(e) }
+
+// limitReader stops the parser before its recursion overflows the stack, which
 // cannot be recovered from. The parser reads a kilobyte at a time from
 // wherever it has recursed to, so the stack is measured here.
-type depthReader struct {
+type limitReader struct {
 	rest  string
 	reads int
+	long  bool // enough to have too many parts
+	// parts counts what may separate commands, since the last whole statement.
+	parts   int
+	last    byte
+	heredoc bool // from one on, a line may be only text
 }
 
-func (r *depthReader) Read(p []byte) (int, error) {
+func (r *limitReader) Read(p []byte) (int, error) {
 	var frame [1]uintptr
 	if r.reads++; r.reads > 2 && runtime.Callers(maxFrames, frame[:]) > 0 {
-		return 0, errTooDeep
+		return 0, limitError("nesting > 200")
 	}
 	n, err := strings.NewReader(r.rest).Read(p)
-	r.rest = r.rest[n:]
+	if r.long {
+		r.count(p[:n])
+	}
+	if r.rest = r.rest[n:]; r.parts > maxParts {
+		return 0, limitError("commands in a statement > 270,000")
+	}
 	return n, err
+}
+
+func (r *limitReader) count(text []byte) {
+	for _, b := range text {
+		switch {
+		case b == r.last:
+			r.heredoc = r.heredoc || b == '<'
+		case b == ';', b == '|', b == '&', b == '`', b == '(', b == '\n' && !r.heredoc:
+			r.parts++
+		}
+		r.last = b
+	}
 }
 
 var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
 
-// parse returns the statements before the first error.
-func parse(source string) (stmts []*syntax.Stmt, err error) {
+// parse returns the statements before the first error. Of a long script it hands
+// the earlier ones to walk, if there is one, and returns only the last few.
+func parse(source string, walk func([]*syntax.Stmt)) (stmts []*syntax.Stmt, err error) {
 	parser, _ := parsers.Get().(*syntax.Parser)
-	for stmt, stmtErr := range parser.StmtsSeq(&depthReader{rest: source}) {
+	heredocs := len(source) > batchSize && strings.Contains(source, "<<")
+	reader := &limitReader{rest: source, long: len(source) > maxParts}
+	for stmt, stmtErr := range parser.StmtsSeq(reader) {
 		if stmtErr != nil {
 			err = stmtErr
-		} else if err == nil {
-			stmts = append(stmts, stmt)
+		}
+		if err != nil {
+			continue
+		}
+		if len(stmts) >= batchSize && walk != nil && isComplete(stmts, stmt, heredocs) {
+			walk(stmts)
+			stmts = nil
+		}
+		if stmts = append(stmts, stmt); len(stmts) <= batchSize {
+			reader.parts = 0
 		}
 	}
 	parsers.Put(parser)
 	return stmts, err
+}
+
+// isComplete reports whether the statements before next have their heredocs, which follow the end of a line.
+func isComplete(stmts []*syntax.Stmt, next *syntax.Stmt, heredocs bool) bool {
+	return !heredocs || next.Pos().Line() > stmts[len(stmts)-1].End().Line()
 }
 
 // unclosedHeredoc returns the missing terminator if that is what err is about.

@@ -12,7 +12,7 @@ import (
 // but literal arguments: no second command, redirect, assignment, variable,
 // substitution or brace. Quotes are removed, and wildcards stay.
 func PlainWords(script string) ([]string, bool) {
-	stmts, err := parse(script)
+	stmts, err := parse(script, nil)
 	if err != nil || len(stmts) != 1 {
 		return nil, false
 	}

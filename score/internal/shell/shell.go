@@ -134,7 +134,7 @@ func (s *Shell) eval(script effect.Value, first bool) effect.Value {
 		s.t.Refuse(s.site, "command > 1 MiB")
 		return effect.Value{}
 	}
-	if !first && !s.t.Spend(s.site, trace.Walking(len(script.Text))) {
+	if !first && !s.t.Spend(s.site, trace.Parsing(script.Text)) {
 		return effect.Unknown(script.From...)
 	}
 	defer func(old source) { s.source = old }(s.source)
@@ -142,18 +142,22 @@ func (s *Shell) eval(script effect.Value, first bool) effect.Value {
 	// A shell takes any bytes, but the parser only UTF-8.
 	text := strings.ToValidUTF8(strings.TrimPrefix(script.Text, "\uFEFF"), "\uFFFD")
 	for text != "" {
-		stmts, err := parse(text)
-		if name, ok := unclosedHeredoc(err); ok && s.t.Spend(s.site, trace.Scanning(len(text))) {
-			text += "\n" + name + "\n"
-			stmts, err = parse(text)
-		}
 		s.source = source{text, script.From, script.Glob}
-		outputs = append(outputs, s.list(stmts, first))
-		if err == nil {
+		walk := func(stmts []*syntax.Stmt) { outputs = append(outputs, s.list(stmts, first)) }
+		stmts, err := parse(text, walk)
+		if name, ok := unclosedHeredoc(err); ok && s.t.Spend(s.site, trace.Scanning(len(text))) {
+			if len(stmts) > 0 {
+				text = text[stmts[0].Pos().Offset():]
+			}
+			text += "\n" + name + "\n"
+			s.source.text = text
+			stmts, err = parse(text, walk)
+		}
+		if walk(stmts); err == nil || s.t.Refused() {
 			break
 		}
-		if errors.Is(err, errTooDeep) {
-			s.t.Refuse(s.site, "nesting > 200")
+		if limit, ok := errors.AsType[limitError](err); ok {
+			s.t.Refuse(s.site, string(limit))
 			break
 		}
 		start := strings.LastIndexByte(text[:min(errorOffset(err), len(text))], '\n') + 1

@@ -11,6 +11,9 @@ import (
 
 // stmt walks one statement and returns what it prints.
 func (s *Shell) stmt(stmt *syntax.Stmt) (out effect.Value) {
+	if s.t.Refused() {
+		return out
+	}
 	span := s.site.Span
 	s.site.Span = s.text(stmt)
 	if stmt.Background {
@@ -200,7 +203,8 @@ func (s *Shell) operand(v effect.Value) {
 			v = elements[0]
 		}
 	}
-	if _, subscript, ok := strings.Cut(v.Text[:min(len(v.Text), maxEdited)], "["); ok && (strings.Contains(subscript, "$(") || strings.Contains(subscript, "`")) {
+	_, subscript, _ := strings.Cut(v.Text[:min(len(v.Text), maxEdited)], "[")
+	if strings.Contains(subscript, "$(") || strings.Contains(subscript, "`") {
 		s.t.Add(s.site, effect.Opaque, v.Text, v.From)
 	}
 }

@@ -1,13 +1,26 @@
 package trace
 
-import "github.com/oasis-rules/oasis/internal/base/effect"
+import (
+	"slices"
+	"strings"
+
+	"github.com/oasis-rules/oasis/internal/base/effect"
+)
 
 // Cost is an amount of work, in units of about one byte of text read. Reading
 // a call once is free; whatever could multiply that is paid from one budget.
 type Cost int
 
-// startBudget is what any call may spend. Longer calls earn more.
-const startBudget Cost = 1 << 20
+const (
+	// startBudget is what any call may spend. Longer calls earn more.
+	startBudget Cost = 1 << 20
+	// maxEffort ends all spending, whatever has been earned. It also counts the effects recorded.
+	maxEffort Cost = 12 << 20
+
+	// From manyEffects on, repeats are left out. A call with more than maxEffects is refused.
+	manyEffects = 1 << 14
+	maxEffects  = 300_000
+)
 
 // Copying is the cost of moving size bytes without looking at them.
 func Copying(size int) Cost { return Cost(size / 8) }
@@ -20,6 +33,15 @@ func Walking(size int) Cost { return Cost(64 + size) }
 
 // Visiting is the cost of a pass over n values that exist already.
 func Visiting(n int) Cost { return Cost(4 * n) }
+
+// Parsing is the cost of walking a script that has to be parsed first, which grows with its statements.
+func Parsing(script string) Cost {
+	statements := 0
+	for _, separator := range [...]string{";", "\n", "|", "&", "(", "`"} {
+		statements += strings.Count(script, separator)
+	}
+	return Walking(len(script)) + Making(statements)
+}
 
 // Making is the cost of n new values.
 func Making(n int) Cost { return Cost(16 * n) }
@@ -46,8 +68,9 @@ func (t *Trace) EarnFile(name string, size int) {
 // Spend takes work from the budget. If there is too little it records an
 // opaque effect and reports false, and the caller skips that work.
 func (t *Trace) Spend(at Site, work Cost) bool {
-	if work <= t.budget {
+	if work <= t.budget && t.effort+work <= maxEffort && !t.overLimit {
 		t.budget -= work
+		t.effort += work
 		return true
 	}
 	if !t.overBudget {
@@ -62,4 +85,34 @@ func (t *Trace) Spend(at Site, work Cost) bool {
 func (t *Trace) Unreadable(at Site, what string) {
 	at.Tags = at.Tags.Without(effect.Recipe)
 	t.Add(at, effect.Opaque, what, nil)
+}
+
+func (t *Trace) addToMany(at Site, e *effect.Effect) int {
+	if t.recent == nil {
+		t.recent = make([]int, 1<<12)
+	}
+	hash := len(e.Verb)
+	for _, b := range []byte(e.Target[max(0, len(e.Target)-32):]) {
+		hash = (hash*31 + int(b)) % len(t.recent)
+	}
+	if i := t.recent[hash]; repeats(e, &t.Effects[i]) {
+		return i
+	}
+	if len(t.Effects) >= maxEffects {
+		t.Refuse(at, "effects > 300,000")
+		return len(t.Effects) - 1
+	}
+	if len(t.Effects) == cap(t.Effects) && len(t.Effects) > maxEffects/4 {
+		t.Effects = slices.Grow(t.Effects, maxEffects-len(t.Effects)+1) // once, and not by steps
+	}
+	t.recent[hash] = len(t.Effects)
+	t.Effects = append(t.Effects, *e)
+	return len(t.Effects) - 1
+}
+
+// repeats reports whether an effect adds nothing to an earlier one. Where a secret is taken always matters.
+func repeats(e, earlier *effect.Effect) bool {
+	samePlace := e.Span == earlier.Span && e.Dir == earlier.Dir && e.Program == earlier.Program
+	sameDeed := e.Verb == earlier.Verb && e.Target == earlier.Target && slices.Equal(e.Tags, earlier.Tags)
+	return sameDeed && samePlace && slices.Equal(e.From, earlier.From) && !e.TakesSecret()
 }

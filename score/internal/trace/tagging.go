@@ -19,6 +19,9 @@ const (
 // place resolves a path and returns it with its tags. What a file is comes
 // from every name it goes by; where it lies comes from the resolved one alone.
 func (t *Trace) place(at Site, v effect.Value, follow bool) (string, effect.Tags) {
+	if t.Refused() {
+		return effect.Hole, nil
+	}
 	name := t.resolve(at, v.Text, follow)
 	if len(name) > maxPath {
 		return name, t.locate(name[:maxPath], nil)

@@ -65,10 +65,11 @@ type Trace struct {
 	origins map[string][]int // where each folder's unpacked files came from
 	links   map[string]string
 	sinks   map[string]func(effect.Value)
+	recent  []int // indexes of effects, by their target's hash
 	notes   map[string]effect.Value
 	real    *Env // Env with its symbolic links resolved
 
-	budget                Cost
+	budget, effort        Cost
 	depth                 int
 	overLimit, overBudget bool
 }
@@ -78,12 +79,17 @@ func New(set *rules.Set, env Env) *Trace {
 	return &Trace{Disk: Disk{root: env.Files}, Rules: set, Env: env, Effects: make([]effect.Effect, 0, 9), budget: startBudget}
 }
 
-// Add records an effect and returns its index.
+// Add records an effect and returns its index. In a very long call that may be the index of an equal one.
 func (t *Trace) Add(at Site, verb effect.Verb, target string, from []int, tags ...string) int {
-	t.Effects = append(t.Effects, effect.Effect{
+	e := effect.Effect{
 		Verb: verb, Program: at.Program, Target: target, Tags: at.Tags.With(tags...), From: from,
 		Span: at.Span, Dir: at.Dir, Args: at.Args,
-	})
+	}
+	t.effort += Making(1)
+	if len(t.Effects) >= manyEffects {
+		return t.addToMany(at, &e)
+	}
+	t.Effects = append(t.Effects, e)
 	return len(t.Effects) - 1
 }
 
@@ -120,7 +126,9 @@ func (t *Trace) Leave() { t.depth-- }
 func (t *Trace) Refuse(at Site, limit string) {
 	if !t.overLimit {
 		t.overLimit = true
-		t.Add(at, effect.Opaque, limit, nil, effect.OverLimit)
+		t.Effects = append(t.Effects, effect.Effect{
+			Verb: effect.Opaque, Program: at.Program, Target: limit, Span: at.Span, Tags: at.Tags.With(effect.OverLimit),
+		})
 	}
 }
 
