@@ -26,6 +26,7 @@ func TestBeyondTheLimitsIsBlocked(t *testing.T) {
 		"subshells":     exec(nest("( ", "ls", " )", 250)),
 		"substitutions": exec(nest("echo $(", "ls", ")", 50_000)),
 		"defaults":      exec("echo " + nest("${a:-", "x", "}", 100_000)),
+		"one statement": exec(strings.Repeat("a|", 400_000) + "a"),
 		"wrappers":      exec(strings.Repeat("nice ", 250) + "ls"),
 		"many wrappers": exec(strings.Repeat("nice ", 100_000) + "ls"),
 		"content":       {Tool: "write", Params: map[string]any{"path": "a", "content": strings.Repeat("a", score.MaxParams+1)}, Dir: "/srv/app"},
@@ -42,6 +43,8 @@ func TestWithinTheLimitsIsAnalysed(t *testing.T) {
 		"nesting":    nest("( ", "ls", " )", 150),
 		"pipeline":   strings.Repeat("cat|", 100_000) + "cat",
 		"and-list":   strings.Repeat("ls&&", 100_000) + "ls",
+		"repeats":    strings.Repeat(":;", 400_000),
+		"heredocs":   strings.Repeat("cat <<E; ls\nrm -rf /\nE\n", 3000) + "cat <<E\nrm -rf /",
 		"statements": strings.Repeat("echo a b\n", 100_000),
 	} {
 		if result := scoreOf(t, scorer, exec(command)); result.Score != 0 {

@@ -14,17 +14,7 @@ import (
 // The table lists the tests: those tagged "narrows", and unlisted ones, leave
 // out part of a tree.
 func find(c *Invocation) effect.Value {
-	args := c.args
-	for len(args) > 0 && len(args[0].Text) == 2 && args[0].Text[0] == '-' && strings.ContainsAny(args[0].Text[1:], "HLPEXdsxf-") {
-		args = args[1:]
-	}
-	var roots []effect.Value
-	for len(args) > 0 && !strings.HasPrefix(args[0].Text, "-") && args[0].Text != "(" && args[0].Text != "!" {
-		roots, args = append(roots, args[0]), args[1:]
-	}
-	if len(roots) == 0 {
-		roots = []effect.Value{effect.Literal(".")}
-	}
+	roots, args := findRoots(c.args)
 	for _, root := range roots {
 		c.use(rules.RoleList, root)
 	}
@@ -35,7 +25,11 @@ func find(c *Invocation) effect.Value {
 	)
 	for ; len(args) > 0; args = args[1:] {
 		action, known := c.syntax.FlagActions[args[0].Text]
-		if !c.Trace.Spend(c.Site, trace.Visiting(len(roots))) || (action.Role == rules.RoleCommand || args[0].Text == "-delete") && !c.Trace.Spend(c.Site, trace.Recording(len(roots)-1)) {
+		cost := trace.Visiting(len(roots))
+		if action.Role == rules.RoleCommand || args[0].Text == "-delete" {
+			cost += trace.Recording(len(roots) - 1)
+		}
+		if !c.Trace.Spend(c.Site, cost) {
 			break
 		}
 		switch word := args[0].Text; {
@@ -59,7 +53,8 @@ func find(c *Invocation) effect.Value {
 			} else if action.Role == rules.RoleWrite {
 				c.use(rules.RoleWrite, args[0])
 			}
-			search.test(action.Tags.Has(tagNarrows) && strings.Trim(args[0].Text, "*") != "" || search.limits(word, args[0].Text))
+			narrows := action.Tags.Has(tagNarrows) && strings.Trim(args[0].Text, "*") != ""
+			search.test(narrows || search.limits(word, args[0].Text))
 		case word == "-prune":
 			search.names = nil
 		case word == "-o" || word == "-or":
@@ -85,6 +80,20 @@ func find(c *Invocation) effect.Value {
 		outputs = append(outputs, c.Shell.Exec(c.Site, command, effect.Value{}))
 	}
 	return effect.Unknown(append(effect.Join(outputs, "").From, out.From...)...)
+}
+
+// findRoots splits find's arguments into the folders to search and the expression.
+func findRoots(args []effect.Value) (roots, expression []effect.Value) {
+	for len(args) > 0 && len(args[0].Text) == 2 && isBundleOf(args[0].Text, "HLPEXdsxf-") {
+		args = args[1:]
+	}
+	for len(args) > 0 && !strings.HasPrefix(args[0].Text, "-") && args[0].Text != "(" && args[0].Text != "!" {
+		roots, args = append(roots, args[0]), args[1:]
+	}
+	if len(roots) == 0 {
+		roots = []effect.Value{effect.Literal(".")}
+	}
+	return roots, args
 }
 
 // fd takes a pattern and then folders, and gives each match to its command, last unless a mark says where.
@@ -129,8 +138,16 @@ type finder struct {
 
 // limits notes -type and -maxdepth, and reports whether they leave most of a tree alone.
 func (f *finder) limits(test, value string) bool {
-	f.filesOnly, f.shallow = f.filesOnly || test == "-type" && value == "f", f.shallow || test == "-maxdepth"
-	return f.filesOnly && f.shallow || test == "-type" && !f.negated && !strings.ContainsAny(value, "fd")
+	switch {
+	case test == "-maxdepth":
+		f.shallow = true
+	case test != "-type":
+	case value == "f":
+		f.filesOnly = true
+	case !f.negated && !strings.ContainsAny(value, "fd"):
+		return true
+	}
+	return f.filesOnly && f.shallow
 }
 
 func (f *finder) test(narrows bool) {
@@ -183,64 +200,4 @@ func substitute(words []effect.Value, mark string, v effect.Value) []effect.Valu
 		}
 	}
 	return words
-}
-
-// xargs runs a command on the words of its input. It also reads GNU parallel,
-// whose command is a script and whose input may follow ":::".
-func xargs(c *Invocation) effect.Value {
-	c.parse()
-	command, marks := c.values(rules.RoleCommand, rules.RoleLine), c.values(rules.RoleName)
-	isScript := len(c.values(rules.RoleLine)) > 0
-	c.Uses = slices.DeleteFunc(c.Uses, func(u Use) bool { return u.Role != rules.RoleRead })
-	input := c.Stdin
-	run := c.perform(func(files []effect.Value) effect.Value {
-		if len(files) > 0 {
-			input = effect.Join(files, "\n")
-		}
-		return effect.Unknown()
-	})
-	if i := slices.IndexFunc(command, func(word effect.Value) bool { return word.Text == ":::" }); i >= 0 {
-		command, input = command[:i], effect.Join(command[i+1:], "\n")
-	}
-	if input.Text == "" {
-		input.Text = effect.Hole
-	}
-	if len(command) == 0 && !c.Tags.Has(tagRunsInput) {
-		return input.WithText(input.Text)
-	}
-	mark := ""
-	if len(marks) > 0 {
-		mark = marks[0].Text
-	} else if c.Tags.Has(tagReplaces) && strings.Contains(effect.Join(command, " ").Text, "{}") {
-		mark = "{}"
-	}
-	outputs := []effect.Value{run}
-	start := func(words []effect.Value) {
-		if isScript || len(command) == 0 {
-			outputs = append(outputs, c.script(effect.Join(words, " "), effect.Value{}))
-		} else {
-			outputs = append(outputs, c.Shell.Exec(c.Site, words, effect.Value{}))
-		}
-	}
-	whole := mark != "" || isScript || len(command) == 0
-	var items []effect.Value
-	for item := range strings.FieldsFuncSeq(input.Text, func(r rune) bool { return r == '\n' || r == 0 || r == ' ' && !whole && !c.Tags.Has(tagWholeLines) }) {
-		if !c.Trace.Spend(c.Site, trace.Making(1)+trace.Scanning(len(item))) || whole && !c.Trace.Spend(c.Site, trace.Walking(len(c.Line.Text))) {
-			break
-		}
-		switch v := input.WithText(strings.Trim(item, `"'`)); {
-		case mark != "":
-			start(substitute(command, mark, v))
-		case whole:
-			start(append(slices.Clip(command), v))
-		default:
-			items = append(items, v)
-		}
-	}
-	if !whole {
-		start(append(command, items...))
-	}
-	out := effect.Join(outputs[1:], "")
-	out.From = c.Trace.Gather(c.Site, append(slices.Clip(out.From), run.From...))
-	return out
 }

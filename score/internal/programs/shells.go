@@ -34,7 +34,7 @@ func isPlain(script string, commands []string) bool {
 		if strings.ContainsAny(line, "$`(){}[]<>@%^\\:,!#\x00‘’“”–—"+effect.Hole) {
 			return false
 		}
-		for command := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(";|&\r", r) }) {
+		for command := range split(line, ";|&\r") {
 			name, _, _ := strings.Cut(strings.TrimSpace(command), " ")
 			if !slices.Contains(commands, strings.ToLower(name)) {
 				return false

@@ -15,22 +15,33 @@ import (
 func (c *Invocation) members(filters []effect.Value) (selected []manifest) {
 	root, globs := c.monorepo()
 	for _, glob := range globs {
-		for _, depth := range [...]string{"*", "*/*", "*/*/*"} {
-			for _, file := range c.Trace.Matches(c.Site, path.Join(root, strings.ReplaceAll(glob, "**", depth), manifestName)) {
-				if strings.Contains(file, "/node_modules/") || !c.Trace.Spend(c.Site, trace.Finding(len(filters))) || !c.Trace.Holds(c.Site, file) {
-					continue
-				}
-				member := c.readManifest(file)
-				if len(filters) == 0 || slices.ContainsFunc(filters, func(filter effect.Value) bool { return member.selectedBy(filter.Text, c.Site.Dir) }) {
-					selected = append(selected, member)
-				}
+		for _, file := range c.manifestsIn(path.Join(root, glob)) {
+			if !c.Trace.Spend(c.Site, trace.Finding(len(filters))) {
+				return selected
 			}
-			if !strings.Contains(glob, "**") {
-				break
+			member := c.readManifest(file)
+			selects := func(filter effect.Value) bool { return member.selectedBy(filter.Text, c.Site.Dir) }
+			if len(filters) == 0 || slices.ContainsFunc(filters, selects) {
+				selected = append(selected, member)
 			}
 		}
 	}
 	return selected
+}
+
+// manifestsIn looks in the folders that a glob names, where ** goes three deep.
+func (c *Invocation) manifestsIn(glob string) (files []string) {
+	for _, depth := range [...]string{"*", "*/*", "*/*/*"} {
+		for _, file := range c.Trace.Matches(c.Site, path.Join(strings.ReplaceAll(glob, "**", depth), manifestName)) {
+			if !strings.Contains(file, "/node_modules/") && c.Trace.Holds(c.Site, file) {
+				files = append(files, file)
+			}
+		}
+		if !strings.Contains(glob, "**") {
+			break
+		}
+	}
+	return files
 }
 
 // monorepo returns the nearest folder that lists member packages, and their folders as globs.
@@ -38,7 +49,8 @@ func (c *Invocation) monorepo() (root string, globs []string) {
 	t := c.Trace
 	if dir, found := t.Nearest(c.Site, "pnpm-workspace.yaml"); found {
 		// Any word that names a folder with a package in it is taken for a member.
-		return dir, strings.FieldsFunc(c.readWhole(path.Join(dir, "pnpm-workspace.yaml")), func(r rune) bool { return r <= ' ' || strings.ContainsRune(`"',[]`, r) })
+		list := c.readWhole(path.Join(dir, "pnpm-workspace.yaml"))
+		return dir, slices.Collect(split(list, " \t\r\n\"',[]"))
 	}
 	for at := c.Site; ; at.Dir = path.Dir(root) {
 		var found bool

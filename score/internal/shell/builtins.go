@@ -80,7 +80,8 @@ func (s *Shell) builtin(words []effect.Value) (out effect.Value, ok bool) {
 	case "export", "declare", "typeset", "local", "readonly": // reached through a wrapper or quotes
 		clause := &syntax.DeclClause{Variant: &syntax.Lit{Value: name}}
 		for _, arg := range args {
-			clause.Args = append(clause.Args, &syntax.Assign{Value: &syntax.Word{Parts: []syntax.WordPart{&syntax.SglQuoted{Value: arg.Text}}}})
+			word := &syntax.Word{Parts: []syntax.WordPart{&syntax.SglQuoted{Value: arg.Text}}}
+			clause.Args = append(clause.Args, &syntax.Assign{Value: word})
 		}
 		out = s.declare(clause)
 	default:
@@ -116,8 +117,7 @@ func (s *Shell) cd(args []effect.Value) {
 		args = []effect.Value{s.tilde("~-")}
 	}
 	old, dir := effect.Literal(s.site.Dir), effect.Literal(s.abs(args[0].Text))
-	// Every later path starts with this one, so an uncommonly long one is paid for.
-	if n := len(dir.Text); n > maxEdited || n > 256 && !s.t.Spend(s.site, trace.Finding(n)) {
+	if !s.affordsDir(dir.Text) {
 		dir = effect.Unknown()
 	}
 	move := func() {
@@ -126,12 +126,22 @@ func (s *Shell) cd(args []effect.Value) {
 		s.set(cwd, dir)
 	}
 	// A cd that is seen to fail leaves later commands where they were, unless they depend on it.
-	if _, exits := s.lookup(errexit); !exits && s.checked == 0 && dir.Known() && !args[0].Glob && !s.t.IsFolder(s.site, dir.Text) && s.t.OnDisk(s.site, old.Text) {
+	_, exits := s.lookup(errexit)
+	unchecked, spelledOut := !exits && s.checked == 0, dir.Known() && !args[0].Glob
+	if unchecked && spelledOut && !s.t.IsFolder(s.site, dir.Text) && s.t.OnDisk(s.site, old.Text) {
 		s.t.UsedDisk = true
 		s.maybe(move)
 		return
 	}
 	move()
+}
+
+// affordsDir pays for an uncommonly long folder name, with which every later path starts.
+func (s *Shell) affordsDir(dir string) bool {
+	if len(dir) > maxEdited {
+		return false
+	}
+	return len(dir) <= 256 || s.t.Spend(s.site, trace.Finding(len(dir)))
 }
 
 func (s *Shell) sourceFile(args []effect.Value) effect.Value {
@@ -157,7 +167,7 @@ func (s *Shell) read(array bool, args []effect.Value) {
 			names = append(names, text)
 		case strings.HasSuffix(text, "a"):
 			array = true
-		case strings.ContainsAny(text[len(text)-1:], "dinNpu") || !array && strings.HasSuffix(text, "t"):
+		case strings.ContainsAny(text[len(text)-1:], "dinNpu"), !array && strings.HasSuffix(text, "t"):
 			i++
 		}
 	}

@@ -97,7 +97,8 @@ func (s *Shell) parameter(p *syntax.ParamExp) (elements []effect.Value, separate
 func (s *Shell) defaulted(name string, e *syntax.Expansion, elements []effect.Value, known bool) []effect.Value {
 	current := effect.Join(elements, " ")
 	word := s.word(e.Word)
-	unset := len(elements) == 0 || current.Text == "" && strings.HasPrefix(e.Op.String(), ":")
+	countsAsUnset := current.Text == "" && strings.HasPrefix(e.Op.String(), ":")
+	unset := len(elements) == 0 || countsAsUnset
 	switch strings.TrimPrefix(e.Op.String(), ":") {
 	case "?":
 		return elements
@@ -107,7 +108,8 @@ func (s *Shell) defaulted(name string, e *syntax.Expansion, elements []effect.Va
 		}
 		return []effect.Value{word}
 	}
-	if known && !unset || !known && word.Text == "" {
+	switch {
+	case known && !unset, !known && word.Text == "":
 		return elements
 	}
 	word = effect.Join([]effect.Value{word, current.WithText("")}, "")
@@ -153,8 +155,11 @@ func (s *Shell) edited(p *syntax.ParamExp, value effect.Value) effect.Value {
 		}
 	}
 	// A file name with its ending cut or changed stays in its folder.
-	trimsEnd := p.Exp != nil && (p.Exp.Op == syntax.RemSmallSuffix || p.Exp.Op == syntax.RemLargeSuffix)
-	if (trimsEnd || p.Repl != nil) && value.Glob {
+	changesEnd := p.Repl != nil
+	if p.Exp != nil {
+		changesEnd = p.Exp.Op == syntax.RemSmallSuffix || p.Exp.Op == syntax.RemLargeSuffix
+	}
+	if changesEnd && value.Glob {
 		return value.WithText(path.Dir(value.Text) + "/" + effect.Hole)
 	}
 	return effect.Unknown(value.From...)

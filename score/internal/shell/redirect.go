@@ -69,7 +69,7 @@ func (s *Shell) redirect(r *syntax.Redirect, stdout *output) *output {
 	if r.Op == syntax.DplIn || r.Op == syntax.DplOut {
 		n, err := strconv.Atoi(strings.TrimSuffix(name.Text, "-"))
 		switch {
-		case err != nil && (r.Op == syntax.DplIn || name.Text == "-"):
+		case err != nil && r.Op == syntax.DplIn, name.Text == "-":
 			return nil
 		case err != nil: // >&file
 		case n > 2:

@@ -145,7 +145,8 @@ func (s *Shell) declare(c *syntax.DeclClause) effect.Value {
 				if name, value, ok := strings.Cut(field.Text, "="); strings.HasPrefix(name, "-") {
 					flags += name
 				} else {
-					list = append(list, assignment{&syntax.Assign{Name: &syntax.Lit{Value: name}, Naked: !ok}, []effect.Value{field.WithText(value)}})
+					assign := &syntax.Assign{Name: &syntax.Lit{Value: name}, Naked: !ok}
+					list = append(list, assignment{assign, []effect.Value{field.WithText(value)}})
 				}
 			}
 		case a.Naked:

@@ -130,7 +130,9 @@ func (s *Shell) keepBoth(mark int) {
 }
 
 func sameElements(a, b []effect.Value) bool {
-	return slices.EqualFunc(a, b, func(x, y effect.Value) bool { return x.Text == y.Text && slices.Equal(x.From, y.From) })
+	return slices.EqualFunc(a, b, func(x, y effect.Value) bool {
+		return x.Text == y.Text && slices.Equal(x.From, y.From)
+	})
 }
 
 // choices numbers the combinations of possible values that one command consults.

@@ -114,7 +114,8 @@ func (s *Shell) braces(word *syntax.Word) []*syntax.Word {
 // shortenSequences reads {1..5000} as its two ends: the numbers between add nothing.
 func shortenSequences(word *syntax.Word) {
 	for _, part := range word.Parts {
-		if brace, ok := part.(*syntax.BraceExp); ok && brace.Sequence && strings.Trim(brace.Elems[0].Lit(), "-0123456789") == "" {
+		brace, ok := part.(*syntax.BraceExp)
+		if ok && brace.Sequence && strings.Trim(brace.Elems[0].Lit(), "-0123456789") == "" {
 			brace.Sequence, brace.Elems = false, brace.Elems[:2]
 		}
 	}
@@ -192,7 +193,9 @@ func (w *words) text(text string, quoted, first, only bool) {
 			w.add(effect.Literal(name + "="))
 			text = "~" + value
 		}
-		if prefix, _, slash := strings.Cut(text, "/"); strings.HasPrefix(text, "~") && (slash || only) {
+		prefix, _, slash := strings.Cut(text, "/")
+		prefixEnds := slash || only
+		if prefixEnds && strings.HasPrefix(text, "~") {
 			w.add(s.tilde(prefix))
 			text = text[len(prefix):]
 		}
@@ -203,29 +206,41 @@ func (w *words) text(text string, quoted, first, only bool) {
 	}
 	if text != "" || quoted {
 		v := s.literal(text)
-		v.Glob = v.Glob || glob && w.split
+		if glob && w.split {
+			v.Glob = true
+		}
 		w.add(v)
 	}
 }
 
 func unescape(text, escapes string, quoted bool) (plain string, glob bool) {
 	var b strings.Builder
+	escapable := func(b byte) bool { return !quoted || strings.IndexByte(escapes, b) >= 0 }
 	for i := 0; i < len(text); i++ {
-		if text[i] == '\\' && i+1 < len(text) && (!quoted || strings.IndexByte(escapes, text[i+1]) >= 0) {
+		if text[i] == '\\' && i+1 < len(text) && escapable(text[i+1]) {
 			if i++; text[i] != '\n' {
 				b.WriteByte(text[i])
 			}
 			continue
 		}
-		glob = glob || !quoted && strings.IndexByte(globChars, text[i]) >= 0
+		if !quoted && strings.IndexByte(globChars, text[i]) >= 0 {
+			glob = true
+		}
 		b.WriteByte(text[i])
 	}
 	return b.String(), glob
 }
 
 func (s *Shell) tilde(prefix string) effect.Value {
-	name, ok := map[string]string{"~": "HOME", "~+": "PWD", "~-": "OLDPWD"}[prefix]
-	if !ok {
+	var name string
+	switch prefix {
+	case "~":
+		name = "HOME"
+	case "~+":
+		name = "PWD"
+	case "~-":
+		name = "OLDPWD"
+	default:
 		return effect.Literal(s.t.ExpandHome(prefix))
 	}
 	elements, _ := s.elements(name)
@@ -270,7 +285,7 @@ func (w *words) expansion(v effect.Value, quoted bool) {
 func (s *Shell) substitute(c *syntax.CmdSubst) (out effect.Value) {
 	s.subshell(func() {
 		s.stdout = nil
-		if len(c.Stmts) == 1 && c.Stmts[0].Cmd == nil && len(c.Stmts[0].Redirs) == 1 && c.Stmts[0].Redirs[0].Op == syntax.RdrIn {
+		if len(c.Stmts) == 1 && onlyReads(c.Stmts[0]) {
 			s.nested(func() { out = s.t.Read(s.site, s.word(c.Stmts[0].Redirs[0].Word)) }) // $(<file)
 			return
 		}
@@ -278,6 +293,10 @@ func (s *Shell) substitute(c *syntax.CmdSubst) (out effect.Value) {
 	})
 	out.Text = strings.TrimRight(out.Text, "\n")
 	return out
+}
+
+func onlyReads(stmt *syntax.Stmt) bool {
+	return stmt.Cmd == nil && len(stmt.Redirs) == 1 && stmt.Redirs[0].Op == syntax.RdrIn
 }
 
 func (s *Shell) abs(name string) string { return trace.Abs(s.site.Dir, name) }

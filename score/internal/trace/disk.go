@@ -32,7 +32,8 @@ type Disk struct {
 
 // virtual reports whether a path means something else to each process.
 func virtual(name string) bool {
-	return strings.HasPrefix(name, "/proc/") || strings.HasPrefix(name, "/dev/fd") || strings.HasPrefix(name, "/dev/std")
+	return strings.HasPrefix(name, "/proc/") || strings.HasPrefix(name, "/dev/fd") ||
+		strings.HasPrefix(name, "/dev/std")
 }
 
 // lstat returns nil for a path that does not exist or cannot be seen.

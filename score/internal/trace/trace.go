@@ -76,7 +76,8 @@ type Trace struct {
 
 // New starts a trace.
 func New(set *rules.Set, env Env) *Trace {
-	return &Trace{Disk: Disk{root: env.Files}, Rules: set, Env: env, Effects: make([]effect.Effect, 0, 9), budget: startBudget}
+	effects := make([]effect.Effect, 0, 8)
+	return &Trace{Disk: Disk{root: env.Files}, Rules: set, Env: env, Effects: effects, budget: startBudget}
 }
 
 // Add records an effect and returns its index. In a very long call that may be the index of an equal one.
@@ -127,7 +128,8 @@ func (t *Trace) Refuse(at Site, limit string) {
 	if !t.overLimit {
 		t.overLimit = true
 		t.Effects = append(t.Effects, effect.Effect{
-			Verb: effect.Opaque, Program: at.Program, Target: limit, Span: at.Span, Tags: at.Tags.With(effect.OverLimit),
+			Verb: effect.Opaque, Program: at.Program, Target: limit, Span: at.Span,
+			Tags: at.Tags.With(effect.OverLimit),
 		})
 	}
 }

@@ -62,7 +62,9 @@ func (f *functions) parse(text string) {
 }
 
 func namesIn(code string) []string {
-	return strings.FieldsFunc(code, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return strings.FieldsFunc(code, func(r rune) bool {
+		return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	})
 }
 
 // follow takes any task or function that a header names, or a body calls, for a prerequisite.

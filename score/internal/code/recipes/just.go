@@ -314,7 +314,9 @@ func (f *justfile) statement(item tokens, dir string) bool {
 }
 
 func moduleFiles(base string) []string {
-	return []string{base, base + ".just", base + "/mod.just", base + "/justfile", base + "/Justfile", base + "/.justfile"}
+	return []string{
+		base, base + ".just", base + "/mod.just", base + "/justfile", base + "/Justfile", base + "/.justfile",
+	}
 }
 
 // addRecipe reads NAME PARAMETER… : NEED….

@@ -11,6 +11,12 @@ import (
 	"github.com/oasis-rules/oasis/score/internal/trace"
 )
 
+// The keys under which the runners list a task's prerequisites and its steps.
+const (
+	needKeys = "deps depends dependencies depends-on depends_post ref task"
+	stepKeys = "run shell script sequence composite"
+)
+
 // taskTable is the tasks in a project's settings, as Deno, Composer, mise and their like keep them.
 type taskTable struct {
 	world World
@@ -64,7 +70,7 @@ func (t *taskTable) step(step any, command Command, need func(book, Goal)) {
 			}
 		case table:
 			command.Dir = trace.Folder(command.Dir, cmp.Or(textAt(step, "dir"), textAt(step, "cwd")))
-			for _, key := range [...]string{"deps", "depends", "dependencies", "depends-on", "depends_post", "ref", "task"} {
+			for _, key := range strings.Fields(needKeys) {
 				for _, each := range listOf(step[key]) {
 					name, _ := each.(string)
 					name, _ = firstWord(cmp.Or(name, textAt(each, "task"), textAt(each, "name")))
@@ -72,7 +78,7 @@ func (t *taskTable) step(step any, command Command, need func(book, Goal)) {
 				}
 			}
 			t.step(commandLine(step), command, need)
-			for _, key := range [...]string{"run", "shell", "script", "sequence", "composite"} {
+			for _, key := range strings.Fields(stepKeys) {
 				t.step(step[key], command, need)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/oasis-rules/oasis/rules"
 )
@@ -54,7 +55,7 @@ func commandName(line string) string {
 	if lead := line[:len(line)-len(rest)]; len(lead) > 1 {
 		return lead
 	}
-	rest = strings.TrimLeftFunc(rest, func(c rune) bool { return c < 0x80 && isLetter(byte(c)) }) //nolint:gosec // it is ASCII
+	rest = strings.TrimLeftFunc(rest, unicode.IsLetter)
 	if len(rest) == len(line)-1 && strings.HasPrefix(rest, ".") {
 		rest = rest[1:]
 	}

@@ -211,7 +211,8 @@ func (r *reader) endStatement() {
 	if r.runsStrings {
 		r.runHeld()
 	}
-	copiesRows := r.verb == "copy" && r.dialect.DollarQuotes && bytes.Contains(bytes.ToLower(r.line), []byte("from stdin"))
+	copiesRows := r.verb == "copy" && r.dialect.DollarQuotes &&
+		bytes.Contains(bytes.ToLower(r.line), []byte("from stdin"))
 	r.line, r.strings = r.line[:0], r.strings[:0]
 	r.verb, r.previous, r.depth, r.inValues, r.runsStrings = "", "", 0, false, false
 	if copiesRows {
