@@ -24,7 +24,8 @@ type files struct {
 func connect(m *machine, options *mcp.ClientOptions, proxy ...string) files {
 	m.tb.Helper()
 	cmd := m.command(context.Background(), append(proxy, "mcp-server-filesystem", m.home)...)
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "e2e", Version: "1"}, options).Connect(context.Background(), &mcp.CommandTransport{Command: cmd}, nil)
+	client := mcp.NewClient(&mcp.Implementation{Name: "e2e", Version: "1"}, options)
+	session, err := client.Connect(context.Background(), &mcp.CommandTransport{Command: cmd}, nil)
 	must(m.tb, err)
 	m.tb.Cleanup(func() { _ = session.Close() })
 	return files{m, session}
@@ -47,12 +48,13 @@ var guarded = []string{"oasis", "mcp", "--"}
 
 // approving accepts the questions that name a word.
 func approving(word string) *mcp.ClientOptions {
-	return &mcp.ClientOptions{ElicitationHandler: func(_ context.Context, r *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+	answer := func(_ context.Context, r *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
 		if strings.Contains(r.Params.Message, "OASIS") && strings.Contains(r.Params.Message, word) {
 			return &mcp.ElicitResult{Action: "accept", Content: object{"approve": true}}, nil
 		}
 		return &mcp.ElicitResult{Action: "decline"}, nil
-	}}
+	}
+	return &mcp.ClientOptions{ElicitationHandler: answer}
 }
 
 func TestMCPWithFilesystemServer(t *testing.T) {
@@ -73,7 +75,9 @@ func TestMCPWithFilesystemServer(t *testing.T) {
 	}
 	f.put("marked")
 	contains(t, connect(m, nil, guarded...).put("unasked.pem"), "cannot_ask")
-	for name, want := range map[string]bool{"plain7": true, "yes.pem": true, ".oasis/intruder": false, "no.pem": false, "marked": false, "unasked.pem": false} {
+	for name, want := range map[string]bool{
+		"plain7": true, "yes.pem": true, ".oasis/intruder": false, "no.pem": false, "marked": false, "unasked.pem": false,
+	} {
 		m.ran(name, want)
 	}
 	contains(t, m.run("oasis", "log", "-n", "0"), "approved", "declined", "outcome")

@@ -16,7 +16,8 @@ import (
 
 // hook has one ordinary call judged, and returns the hook's output and exit status.
 func (m *machine) hook() (string, int) {
-	m.write("event.json", object{"session_id": "s", "cwd": m.home, "tool_name": "Bash", "tool_input": object{"command": "echo " + strings.Repeat("한글 ", 3000)}})
+	input := object{"command": "echo " + strings.Repeat("한글 ", 3000)}
+	m.write("event.json", object{"session_id": "s", "cwd": m.home, "tool_name": "Bash", "tool_input": input})
 	return m.try("sh", "-c", "oasis hook claude < event.json")
 }
 
@@ -121,17 +122,21 @@ func TestSignerWithKMS(t *testing.T) {
 		}
 		_ = json.NewDecoder(r.Body).Decode(&in)
 		w.Header().Set("Content-Type", "application/x-amz-json-1.1")
+		isPure := in.MessageType == "RAW" && in.SigningAlgorithm == "ED25519_SHA_512"
 		switch target := r.Header.Get("X-Amz-Target"); {
 		case target == "TrentService.GetPublicKey":
-			fmt.Fprint(w, toJSON(object{"KeyId": arn, "KeySpec": "ECC_NIST_EDWARDS25519", "KeyUsage": "SIGN_VERIFY", "PublicKey": der}))
-		case target == "TrentService.Sign" && in.KeyID == arn && in.MessageType == "RAW" && in.SigningAlgorithm == "ED25519_SHA_512" && len(in.Message) <= 4096:
-			fmt.Fprint(w, toJSON(object{"KeyId": arn, "Signature": ed25519.Sign(private, in.Message), "SigningAlgorithm": in.SigningAlgorithm}))
+			key := object{"KeyId": arn, "KeySpec": "ECC_NIST_EDWARDS25519", "KeyUsage": "SIGN_VERIFY", "PublicKey": der}
+			fmt.Fprint(w, toJSON(key))
+		case target == "TrentService.Sign" && in.KeyID == arn && isPure && len(in.Message) <= 4096:
+			signature := ed25519.Sign(private, in.Message)
+			fmt.Fprint(w, toJSON(object{"KeyId": arn, "Signature": signature, "SigningAlgorithm": in.SigningAlgorithm}))
 		default:
 			http.Error(w, `{"__type":"ValidationException"}`, http.StatusBadRequest)
 		}
 	}))
 	defer kms.Close()
 	m := newMachine(t)
-	m.env = append(m.env, "AWS_ENDPOINT_URL_KMS="+kms.URL, "AWS_REGION=us-east-1", "AWS_ACCESS_KEY_ID=dummy", "AWS_SECRET_ACCESS_KEY=dummy", "AWS_EC2_METADATA_DISABLED=true")
+	m.env = append(m.env, "AWS_ENDPOINT_URL_KMS="+kms.URL, "AWS_REGION=us-east-1",
+		"AWS_ACCESS_KEY_ID=dummy", "AWS_SECRET_ACCESS_KEY=dummy", "AWS_EC2_METADATA_DISABLED=true")
 	contains(t, m.signWith("--kms", "alias/ledger"), fmt.Sprintf("%x", public))
 }

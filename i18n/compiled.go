@@ -162,7 +162,6 @@ var compiled = Catalog{
 	{Key: "event.continued", Text: Text{En: "a new file starts", Ko: "새 파일 시작", Source: "7669d4"}, File: "i18n/catalog/ledger.toml"},
 	{Key: "event.declined", Text: Text{En: "declined", Ko: "취소함", Source: "a8bfac"}, File: "i18n/catalog/ledger.toml"},
 	{Key: "event.doctor", Text: Text{En: "checked by doctor", Ko: "doctor 점검", Source: "0288cf"}, File: "i18n/catalog/ledger.toml"},
-	{Key: "event.evicted", Text: Text{En: "copy removed to make room:", Ko: "공간이 모자라 사본 삭제:", Source: "9c27cb"}, File: "i18n/catalog/ledger.toml"},
 	{Key: "event.failed", Text: Text{En: "failed", Ko: "실패", Source: "5d28a9"}, File: "i18n/catalog/ledger.toml"},
 	{Key: "event.forgotten", Text: Text{En: "copy removed:", Ko: "사본 삭제:", Source: "25eec5"}, File: "i18n/catalog/ledger.toml"},
 	{Key: "event.installed", Text: Text{En: "installed:", Ko: "설치:", Source: "651191"}, File: "i18n/catalog/ledger.toml"},

@@ -191,10 +191,10 @@ func (a *app) showRecord(b *book, n *audit.Narrator, id string) error {
 }
 
 func (a *app) showStory(story audit.Story) {
-	a.print("", render.Escape(story.Title))
+	a.print("", story.Title)
 	rows := make([][]string, len(story.Facts))
 	for i, fact := range story.Facts {
-		rows[i] = []string{fact.Label, render.Escape(fact.Text)}
+		rows[i] = []string{fact.Label, fact.Text}
 	}
 	a.table(rows)
 	if story.Remedy.Text != "" {

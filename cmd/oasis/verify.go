@@ -33,7 +33,7 @@ func (a *app) verifyCommand() *cobra.Command {
 		head   string
 		asJSON bool
 	)
-	cmd := a.command("verify [FILE]", "help.log_verify", optionalArg, a.withHome(func(home string, args []string) error {
+	verify := a.withHome(func(home string, args []string) error {
 		s, err := audit.Select(home, append(args, "")[0], keys, head)
 		if err != nil {
 			return err
@@ -56,7 +56,8 @@ func (a *app) verifyCommand() *cobra.Command {
 			return exitAsk
 		}
 		return nil
-	}))
+	})
+	cmd := a.command("verify [FILE]", "help.log_verify", optionalArg, verify)
 	cmd.Flags().StringArrayVar(&keys, "key", nil, a.t("flag.key"))
 	cmd.Flags().StringVar(&head, "head", "", a.t("flag.head"))
 	cmd.Flags().BoolVar(&asJSON, "json", false, a.t("flag.json"))

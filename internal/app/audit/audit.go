@@ -70,7 +70,7 @@ func ParseTime(text string, now time.Time) (time.Time, error) {
 	if age, err := config.ParseDuration(text); err == nil {
 		return now.Add(-age), nil
 	}
-	for _, layout := range []string{time.RFC3339, time.DateOnly, time.DateTime, "2006-01-02 15:04", "2006-01-02T15:04"} {
+	for _, layout := range []string{time.RFC3339, time.DateOnly, time.DateTime, minuteLayout, "2006-01-02T15:04"} {
 		if t, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
 			return t, nil
 		}

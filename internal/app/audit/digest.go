@@ -57,13 +57,14 @@ func Today(g *gate.Gate, now time.Time) (string, error) {
 	}
 	for _, saved := range slices.Backward(n.saved) {
 		if !saved.Time.Before(since) {
-			undoable = append(undoable, item(saved.Time.Local(), saved.ID, saved.Tool+" "+saved.Subject, ""))
+			subject := strings.TrimSpace(saved.Tool + " " + saved.Subject)
+			undoable = append(undoable, item(saved.Time.Local(), saved.ID, subject, ""))
 		}
 	}
 	lines = slices.Concat(lines,
 		n.section("today.acts", acts), n.section("today.questions", questions), n.section("today.refusals", refusals),
 		n.section("today.contacts", contacts), n.section("today.undo", undoable))
-	if d.calls != nil {
+	if d.total.All() > 0 {
 		lines = append(lines, "", n.lang.T("today.more"))
 	}
 	return strings.Join(lines, "\n"), nil

@@ -70,7 +70,12 @@ func (n *Narrator) Remedy(c *Call) Remedy {
 
 // remedyOf returns the change that ends the interruptions by one cause.
 func (n *Narrator) remedyOf(cause *Cause) Remedy {
-	c := &cause.latest
+	c := new(cause.latest)
+	if c.strangeOrigins() != nil && c.Strangers != nil {
+		// Away from its call, an attacker's address is not to stand in a command that is ready to paste.
+		c.Event = new(*c.Event)
+		c.Strangers = []string{"ADDRESS"}
+	}
 	if !cause.IsRule || onlyProfileAsks(c) {
 		return n.bySetting(c)
 	}

@@ -94,10 +94,14 @@ func (n *Narrator) totals(c Count) string {
 }
 
 func period(first, last time.Time) string {
-	if startOfDay(first).Equal(startOfDay(last)) {
-		return first.Format(minuteLayout) + "–" + last.Format("15:04")
+	from, to := first.Format(minuteLayout), last.Format(minuteLayout)
+	switch {
+	case from == to:
+		return from
+	case startOfDay(first).Equal(startOfDay(last)):
+		return from + "–" + last.Format("15:04")
 	}
-	return first.Format(minuteLayout) + " – " + last.Format(minuteLayout)
+	return from + " – " + to
 }
 
 // tiles gives the totals, and serves as the chart's legend.

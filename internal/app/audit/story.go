@@ -13,7 +13,7 @@ import (
 	"github.com/oasis-rules/oasis/rules"
 )
 
-// Story is a call told to the owner.
+// Story is a call told to the owner. Its title and facts are safe to print.
 type Story struct {
 	Title  string
 	Facts  []Fact
@@ -27,7 +27,7 @@ type Fact struct{ Label, Text string }
 func (s *Story) add(label string, texts ...string) {
 	for _, text := range texts {
 		if text != "" {
-			s.Facts = append(s.Facts, Fact{label, text})
+			s.Facts = append(s.Facts, Fact{label, render.Escape(text)})
 			label = ""
 		}
 	}
@@ -36,7 +36,7 @@ func (s *Story) add(label string, texts ...string) {
 // Story says who asked for a call, what it would do, what decided it, and what became of it.
 func (n *Narrator) Story(c *Call) Story {
 	t := n.lang.T
-	s := Story{Title: "OASIS " + c.ID + " · " + c.At.Format(time.DateTime), Remedy: n.Remedy(c)}
+	s := Story{Title: "🏝️ OASIS " + render.Escape(c.ID) + " · " + c.At.Format(time.DateTime), Remedy: n.Remedy(c)}
 	s.add(t("story.who"), withDetail(trustWords.of(n.lang, string(c.Trust)), c.Sender))
 	s.add(t("story.agent"), agentOf(c.Event))
 	s.add(t("prompt.tool"), c.Tool)
@@ -45,10 +45,10 @@ func (n *Narrator) Story(c *Call) Story {
 	s.add(t("story.acts"), n.acts(c))
 	s.add(t("story.context"), n.background(c)...)
 	if c.Score != nil {
-		s.add(t("prompt.risk"), render.Level(n.lang, *c.Score))
+		s.Facts = append(s.Facts, Fact{t("prompt.risk"), render.Level(n.lang, *c.Score)})
 	}
 	s.add(t("story.findings"), n.findings(c)...)
-	s.add(t("story.decision"), Verdict(n.lang, c.Decision)+": "+n.why(c), c.What)
+	s.add(t("story.decision"), Verdict(n.lang, c.Decision)+": "+n.why(c)+" ("+string(c.Reason)+")", c.What)
 	s.add(t("story.profile"), c.Profile)
 	s.add(t("story.ending"), n.ending(c))
 	if n.CanUndo(c.Event) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/oasis-rules/oasis/gate"
 	"github.com/oasis-rules/oasis/i18n"
@@ -16,31 +15,27 @@ import (
 )
 
 // Narrator puts records into the owner's language, in the light of how things stand now.
-// Except in [Today], recorded text comes back as it is: whoever shows it escapes it.
+// Except in a story, a digest or a page, recorded text comes back as it is: whoever shows it escapes it.
 type Narrator struct {
 	lang  i18n.Lang
 	rules *rules.Set
 	home  string
 
 	approved, waiting []*gate.Approval
-	saved             []savedCopy
+	saved             []gate.Saved
 }
 
 // NewNarrator reads the approvals and the saved files of a gate's home.
 // With an error it still serves, but without what could not be read.
 func NewNarrator(g *gate.Gate) (*Narrator, error) {
 	approved, waiting, noApprovals := g.Owner().Approvals()
-	return &Narrator{g.Lang(), g.Rules(), g.Home(), approved, waiting, nil}, noApprovals
-}
-
-type savedCopy struct {
-	ID, Tool, Subject string
-	Time              time.Time
+	saved, noCopies := g.Owner().Saved()
+	return &Narrator{g.Lang(), g.Rules(), g.Home(), approved, waiting, saved}, cmp.Or(noApprovals, noCopies)
 }
 
 // CanUndo reports whether the files that a recorded call changed can still be brought back.
 func (n *Narrator) CanUndo(e *ledger.Event) bool {
-	isKept := slices.ContainsFunc(n.saved, func(s savedCopy) bool { return s.ID == e.Undo })
+	isKept := slices.ContainsFunc(n.saved, func(s gate.Saved) bool { return s.ID == e.Undo })
 	return isKept && e.Kind == ledger.KindDecision
 }
 
@@ -75,7 +70,7 @@ var eventWords = wording{
 	{"key_bound", "event.key_bound"}, {"key_unbound", "event.key_unbound"},
 	{"skill_accepted", "event.skill_accepted"}, {"skill_revoked", "event.skill_revoked"},
 	{"marks_cleared", "event.marks_cleared"}, {"plan_removed", "event.plan_removed"},
-	{"restored", "event.restored"}, {"forgotten", "event.forgotten"}, {"evicted", "event.evicted"},
+	{"restored", "event.restored"}, {"forgotten", "event.forgotten"},
 }
 
 var reasonWords = wording{

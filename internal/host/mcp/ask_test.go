@@ -34,7 +34,8 @@ func TestOnlyAnExplicitAnswerCounts(t *testing.T) {
 		asked, _ := w.say(call)
 		answer := fmt.Sprintf(`{"id":%q,%s}`, token.FindString(asked), reply)
 		client, server := w.say(answer)
-		if (server == call) != (want == gate.Approved) || strings.Contains(client, "declined") != (want == gate.Declined) {
+		ran, declined := server == call, strings.Contains(client, "declined")
+		if ran != (want == gate.Approved) || declined != (want == gate.Declined) {
 			t.Errorf("%s: the client got %q and the server %q", reply, client, server)
 		}
 		if got := w.last(t, ledger.KindAnswer).What; got != string(want) {
@@ -70,7 +71,8 @@ func TestAskingByResult(t *testing.T) {
 	if !strings.Contains(server, `"requestState":"upstream"`) || strings.Contains(server, "oasis") {
 		t.Errorf("the server got %q", server)
 	}
-	if client, server := w.say(run(3, "sudo ls", approved)); server != "" || !strings.Contains(client, "input_required") {
+	client, server := w.say(run(3, "sudo ls", approved))
+	if server != "" || !strings.Contains(client, "input_required") {
 		t.Error("an approval served twice")
 	}
 	w.hear(`{"id":2,"result":{"resultType":"input_required","requestState":"more"}}`)

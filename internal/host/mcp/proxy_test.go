@@ -98,7 +98,9 @@ func TestReadsAreJudged(t *testing.T) {
 
 func TestWhatPasses(t *testing.T) {
 	w := connect(openGate(t))
-	for _, line := range []string{run(1, "ls", ""), `{ "id":"\u0061", "method":"ping" }` + "\r", "[" + run(2, "ls", "") + ` , {"method":"x"}]`} {
+	for _, line := range []string{
+		run(1, "ls", ""), `{ "id":"\u0061", "method":"ping" }` + "\r", "[" + run(2, "ls", "") + ` , {"method":"x"}]`,
+	} {
 		if client, server := w.say(line); client != "" || server != line {
 			t.Errorf("%s: the client got %q and the server %q", line, client, server)
 		}
@@ -146,7 +148,8 @@ func TestMain(m *testing.M) {
 				os.Exit(7)
 			}
 			time.AfterFunc(200*time.Millisecond, func() {
-				fmt.Printf(`{"id":1,"result":{"child":%d,"text":%q}}`+"\n", child.Process.Pid, strings.Repeat("a", 1<<20))
+				text := strings.Repeat("a", 1<<20)
+				fmt.Printf(`{"id":1,"result":{"child":%d,"text":%q}}`+"\n", child.Process.Pid, text)
 			})
 		}
 	default:
@@ -157,7 +160,9 @@ func TestMain(m *testing.M) {
 func TestEndings(t *testing.T) {
 	serve := func(command string) (string, error) {
 		var out bytes.Buffer
-		err := Run(t.Context(), openGate(t), Options{Command: []string{os.Args[0], "server"}, In: strings.NewReader(run(1, command, "") + "\n"), Out: &out, Log: os.Stderr})
+		in := strings.NewReader(run(1, command, "") + "\n")
+		o := Options{Command: []string{os.Args[0], "server"}, In: in, Out: &out, Log: os.Stderr}
+		err := Run(t.Context(), openGate(t), o)
 		return out.String(), err
 	}
 	out, err := serve("ls")
@@ -165,10 +170,12 @@ func TestEndings(t *testing.T) {
 		t.Fatalf("the answer in flight was lost: %v %.100s", err, out)
 	}
 	pid, _ := strconv.Atoi(regexp.MustCompile(`"child":(\d+)`).FindStringSubmatch(out)[1])
-	if state, _ := exec.Command("ps", "-o", "state=", "-p", strconv.Itoa(pid)).Output(); len(state) > 0 && state[0] != 'Z' {
+	state, _ := exec.Command("ps", "-o", "state=", "-p", strconv.Itoa(pid)).Output()
+	if len(state) > 0 && state[0] != 'Z' {
 		t.Errorf("the server's child is in state %s", state)
 	}
-	if out, err := serve("crash"); fmt.Sprint(err) != "exit status 7" || !strings.Contains(out, "ended without answering") {
+	out, err = serve("crash")
+	if fmt.Sprint(err) != "exit status 7" || !strings.Contains(out, "ended without answering") {
 		t.Errorf("after a crash: %v %s", err, out)
 	}
 }

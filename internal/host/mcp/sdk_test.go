@@ -11,9 +11,10 @@ import (
 // serveSDK is a server that speaks 2026-07-28, which the filesystem server does not.
 func serveSDK() {
 	server := sdk.NewServer(&sdk.Implementation{Name: "echo", Version: "1"}, nil)
-	sdk.AddTool(server, &sdk.Tool{Name: "run"}, func(_ context.Context, _ *sdk.CallToolRequest, in map[string]any) (*sdk.CallToolResult, any, error) {
+	echo := func(_ context.Context, _ *sdk.CallToolRequest, in map[string]any) (*sdk.CallToolResult, any, error) {
 		return nil, in, nil
-	})
+	}
+	sdk.AddTool(server, &sdk.Tool{Name: "run"}, echo)
 	_ = server.Run(context.Background(), &sdk.StdioTransport{})
 }
 
@@ -22,7 +23,8 @@ func TestOfficialClientAnswersByResult(t *testing.T) {
 	clientIn, proxyOut, _ := os.Pipe()
 	g := openGate(t)
 	ended := background(func() {
-		_ = Run(t.Context(), g, Options{Command: []string{os.Args[0], "sdk"}, In: proxyIn, Out: proxyOut, Log: os.Stderr})
+		o := Options{Command: []string{os.Args[0], "sdk"}, In: proxyIn, Out: proxyOut, Log: os.Stderr}
+		_ = Run(t.Context(), g, o)
 		_ = proxyOut.Close()
 	})
 	action := ""
@@ -36,7 +38,8 @@ func TestOfficialClientAnswersByResult(t *testing.T) {
 		t.Fatalf("no session of 2026-07-28: %v", err)
 	}
 	for _, action = range []string{"accept", "decline"} {
-		result, err := session.CallTool(t.Context(), &sdk.CallToolParams{Name: "run", Arguments: map[string]any{"command": "sudo ls"}})
+		call := &sdk.CallToolParams{Name: "run", Arguments: map[string]any{"command": "sudo ls"}}
+		result, err := session.CallTool(t.Context(), call)
 		if err != nil || result.IsError != (action == "decline") {
 			t.Errorf("%s: %v %+v", action, err, result)
 		}

@@ -23,7 +23,7 @@ const (
 	KindOutcome      Kind = "outcome" // a call ended
 	KindPolicy       Kind = "policy"  // rules, settings, approvals or marks changed
 	KindPlan         Kind = "plan"
-	KindUndo         Kind = "undo"         // saved files were restored, forgotten or evicted
+	KindUndo         Kind = "undo"         // saved files were restored or forgotten
 	KindCustom       Kind = "custom"       // a Go caller's own
 	KindContinuation Kind = "continuation" // first in each later file
 	KindCheckpoint   Kind = "checkpoint"   // stands in for pruned files

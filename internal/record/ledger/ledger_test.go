@@ -35,7 +35,8 @@ func fill(t *testing.T, l *Ledger, key signer.Key, n int) (last *Record) {
 	t.Helper()
 	for i := range n {
 		var err error
-		last, err = l.Append(key, &Event{Kind: KindDecision, Target: fmt.Sprint("한글 ", i), Data: []byte(`{"n":9007199254740992}`)})
+		e := &Event{Kind: KindDecision, Target: fmt.Sprint("한글 ", i), Data: []byte(`{"n":9007199254740992}`)}
+		last, err = l.Append(key, e)
 		must(t, err)
 	}
 	return last
@@ -120,7 +121,8 @@ func TestValidlySignedFaultsAreNamed(t *testing.T) {
 		signature, _ := change(r).Sign(r.Signed())
 		r.Signature = base64.RawURLEncoding.EncodeToString(signature)
 		second, _ := json.Marshal(r)
-		if got := violations(t, Verifier{}, asFile(t, string(line), string(second))); !slices.Equal(got, []string{want}) {
+		got := violations(t, Verifier{}, asFile(t, string(line), string(second)))
+		if !slices.Equal(got, []string{want}) {
 			t.Errorf("violations %v, want %s", got, want)
 		}
 	}
@@ -129,9 +131,11 @@ func TestValidlySignedFaultsAreNamed(t *testing.T) {
 func TestOtherSpellingsVerify(t *testing.T) {
 	l := Open(t.TempDir())
 	fill(t, l, keyOf(1), 2)
-	respell := strings.NewReplacer(`{"agent_id"`, `{"note": 1, "agent_id"`, "한", `\ud55c`, "\n", "\r\n", `"oasis":1`, `"oasis": 1.0`)
+	respell := strings.NewReplacer(`{"agent_id"`, `{"note": 1, "agent_id"`,
+		"한", `\ud55c`, "\n", "\r\n", `"oasis":1`, `"oasis": 1.0`)
 	lines := linesOf(t, l.path(1))
-	if got := violations(t, Verifier{}, asFile(t, "\uFEFF", respell.Replace(lines[0]), strings.TrimSpace(respell.Replace(lines[1])))); got != nil {
+	respelt := asFile(t, "\uFEFF", respell.Replace(lines[0]), strings.TrimSpace(respell.Replace(lines[1])))
+	if got := violations(t, Verifier{}, respelt); got != nil {
 		t.Errorf("violations %v", got)
 	}
 }
@@ -157,11 +161,13 @@ func TestNewFilesContinueTheChain(t *testing.T) {
 
 	files := filesOf(t, l)
 	for i := range files {
-		if violations(t, Verifier{Whole: true, Heads: []string{l.Head()}}, slices.Delete(slices.Clone(files), i, i+1)...) == nil {
+		rest := slices.Delete(slices.Clone(files), i, i+1)
+		if violations(t, Verifier{Whole: true, Heads: []string{l.Head()}}, rest...) == nil {
 			t.Errorf("file %d is not missed", i+1)
 		}
 	}
-	if got := violations(t, Verifier{Keys: []string{hex.EncodeToString(keyOf(2).Public())}}, files...); !slices.Equal(got, []string{"wrong_key:1"}) {
+	newKeyOnly := Verifier{Keys: []string{hex.EncodeToString(keyOf(2).Public())}}
+	if got := violations(t, newKeyOnly, files...); !slices.Equal(got, []string{"wrong_key:1"}) {
 		t.Errorf("with only the new key: %v", got)
 	}
 	if old, err := l.Prune(keyOf(2), time.Now().Add(-time.Hour)); !old.IsEmpty() || err != nil {
