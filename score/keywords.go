@@ -13,9 +13,9 @@ const (
 	// maxWindow bounds the text that a pattern sees at once, so that
 	// backtracking does not grow with the input.
 	maxWindow = 2048
-	// maxWindows bounds the bytes of one text that patterns see in all. Ordinary
-	// text of any size stays far below it.
-	maxWindows = 1 << 20
+	// maxWindows bounds the bytes of one text that patterns see in all. Prose
+	// reaches it only at several megabytes.
+	maxWindows = 2 << 20
 )
 
 // keyword is a text near which a pattern is tried. Written as "a + b|c", it
@@ -54,46 +54,37 @@ func (x *keywordIndex) add(p *pattern, keywords []string) {
 type scan struct {
 	text    string
 	windows map[*pattern][][2]int
-	// cutShort is set if keywords stood so thickly that not all of them have a window.
-	cutShort bool
+	// work, unless nil, limits what patterns may see of a long text.
+	work *work
 
 	lower string
-	size  int // of the windows
-	seen  map[seenWindow]bool
+	// lonely has, for a keyword, how far the text from its last place on is known to hold no companion.
+	lonely map[*keyword]int
 }
 
-type seenWindow struct {
-	*pattern
-	hash uint64
-}
-
-var windowSeed = maphash.MakeSeed()
-
+// scanFolded is for a caller that needs one match, and that checks [scan.cutShort].
 func (x *keywordIndex) scanFolded(text string) scan {
-	return x.find(scan{text: fold.Text(text), seen: seenIn(text)})
-}
-
-// scan gives every keyword a window, for a caller that needs all matches.
-func (x *keywordIndex) scan(text string) scan { return x.find(scan{text: text}) }
-
-// seenIn returns the set that spares a long text the windows which only repeat earlier ones.
-func seenIn(text string) map[seenWindow]bool {
-	if len(text) < 16*maxWindow {
-		return nil
+	s := scan{text: fold.Text(text)}
+	if len(text) > 16*maxWindow {
+		s.work = &work{seed: maphash.MakeSeed(), tried: map[triedWindow]bool{}}
 	}
-	return map[seenWindow]bool{}
+	return x.find(s)
 }
+
+// scan is for a caller that needs all matches.
+func (x *keywordIndex) scan(text string) scan { return x.find(scan{text: text}) }
 
 func (x *keywordIndex) find(s scan) scan {
 	text := s.text
-	for i := 0; i+1 < len(text) && !s.cutShort; i++ {
+	for i := 0; i+1 < len(text); i++ {
 		key := pair(text[i:])
 		if x.starts[key/8]&(1<<(key%8)) == 0 {
 			continue
 		}
-		for _, k := range x.byPair[key] {
+		for n := range x.byPair[key] {
+			k := &x.byPair[key][n]
 			if end := i + len(k.text); end <= len(text) && strings.EqualFold(text[i:end], k.text) {
-				s.include(&k, max(0, i-reach), min(len(text), end+reach))
+				s.include(k, max(0, i-reach), min(len(text), end+reach))
 			}
 		}
 	}
@@ -114,37 +105,32 @@ func (s *scan) include(k *keyword, from, to int) {
 			last[1] = max(last[1], to)
 			return
 		}
-		if s.repeats(k.pattern, *last) {
-			windows = windows[:n]
-		}
 	}
 	s.windows[k.pattern] = append(windows, [2]int{from, to})
 }
 
-// repeats reports whether a finished window is the same as an earlier one. Any other counts towards the limit.
-func (s *scan) repeats(p *pattern, window [2]int) bool {
-	if s.seen == nil {
-		return false
-	}
-	key := seenWindow{p, maphash.String(windowSeed, s.text[window[0]:window[1]])}
-	if s.seen[key] {
-		return true
-	}
-	s.seen[key] = true
-	s.size += window[1] - window[0]
-	s.cutShort = s.size > maxWindows
-	return false
-}
-
 func (s *scan) accompanied(k *keyword, from, to int) bool {
 	if s.lower == "" {
-		s.lower = lowerASCII(s.text)
+		s.lower, s.lonely = lowerASCII(s.text), map[*keyword]int{}
+	}
+	searched := s.lonely[k]
+	if to <= searched {
+		return false
+	}
+	// Where the keyword stands thickly, one look further ahead answers for many.
+	limit := to
+	if from < searched {
+		limit = min(len(s.lower), to+4*maxWindow)
 	}
 	for companion := range strings.SplitSeq(k.companions, "|") {
-		if strings.Contains(s.lower[from:to], companion) {
+		if at := strings.Index(s.lower[from:limit], companion); at >= 0 {
+			limit = from + at + len(companion) - 1
+		}
+		if limit < to {
 			return true
 		}
 	}
+	s.lonely[k] = limit
 	return false
 }
 
@@ -158,3 +144,32 @@ func lowerASCII(text string) string {
 	}
 	return string(lower)
 }
+
+// work is what patterns have seen of one text.
+type work struct {
+	seed  maphash.Seed
+	tried map[triedWindow]bool
+	size  int
+}
+
+type triedWindow struct {
+	*pattern
+	hash uint64
+}
+
+// skips reports whether a pattern has seen the same window before, or the text has had its share of work.
+func (s *scan) skips(p *pattern, window [2]int) bool {
+	if s.work == nil {
+		return false
+	}
+	key := triedWindow{p, maphash.String(s.work.seed, s.text[window[0]:window[1]])}
+	if s.work.tried[key] || s.cutShort() {
+		return true
+	}
+	s.work.tried[key] = true
+	s.work.size += window[1] - window[0]
+	return false
+}
+
+// cutShort reports whether keywords stood so thickly that patterns were not tried at all of them.
+func (s *scan) cutShort() bool { return s.work != nil && s.work.size > maxWindows }

@@ -224,9 +224,9 @@ func (p *pass) selects(s *selector, i int) (string, bool) {
 	}
 	if p.scannedAt != i {
 		p.scanned, p.scannedAt = p.keywords.scanFolded(e.Target), i
-		p.cutShort = p.cutShort || p.scanned.cutShort
 	}
 	wording, found, err := s.pattern.first(p.scanned)
+	p.cutShort = p.cutShort || p.scanned.cutShort()
 	if err != nil {
 		p.err = err
 	}

@@ -33,6 +33,9 @@ func newPattern(rule, source string) *pattern {
 // "match", until found returns false.
 func (p *pattern) each(s scan, found func(from, to int) bool) error {
 	for _, window := range s.windows[p] {
+		if s.skips(p, window) {
+			continue
+		}
 		re, err := p.compile()
 		if err != nil {
 			return i18n.Msg("ruleset.at_key", "key", p.rule, "cause", err)
