@@ -63,7 +63,7 @@ func Find(t *trace.Trace, tool string) Report {
 			f.follow(e)
 		}
 		if f.stopped() {
-			f.Files, f.TooMuch = nil, cmp.Or(f.TooMuch, &Note{f.cause, "> 200,000"})
+			f.Files, f.TooMuch = nil, cmp.Or(f.TooMuch, f.beyond("200,000"))
 			break
 		}
 	}

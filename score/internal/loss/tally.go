@@ -158,10 +158,20 @@ func (f *finder) add(name string, info fs.FileInfo, how fate) {
 	}
 	f.index[name], f.Files = len(f.Files), append(f.Files, file)
 	if max(f.counted.files, f.counted.folders) > MaxFiles {
-		f.TooMuch = &Note{f.cause, "> 10,000"}
+		f.TooMuch = f.beyond("10,000")
 	} else if f.counted.bytes > MaxBytes {
-		f.TooMuch = &Note{f.cause, "> 256 MiB"}
+		f.TooMuch = f.beyond("256 MiB")
 	}
+}
+
+// beyond names the path or program that takes the call past a limit.
+func (f *finder) beyond(limit string) *Note {
+	e := &f.Effects[f.cause]
+	about := e.Program
+	if e.Verb.OnPath() {
+		about = e.Target
+	}
+	return &Note{f.cause, about + " (> " + limit + ")"}
 }
 
 // isLeftOut reports whether nothing in a folder is saved.
