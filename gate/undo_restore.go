@@ -123,8 +123,11 @@ func (r *Restore) Summary() string {
 
 // Diff writes how each file changed since it was saved, as a unified diff with secrets masked.
 func (r *Restore) Diff(to io.Writer) error {
+	g := r.owner.g
+	secrets := g.secrets(&Call{Workspace: string(r.change.Workspace)})
+	masked := func(text []byte) []byte { return []byte(g.scorer.Mask(secrets.Conceal(string(text)))) }
 	for i := range r.plan {
-		text, err := r.compare(&r.plan[i])
+		text, err := r.compare(&r.plan[i], masked)
 		if err != nil {
 			return err
 		}
@@ -141,7 +144,7 @@ func (r *Restore) Diff(to io.Writer) error {
 	return nil
 }
 
-func (r *Restore) compare(step *undo.Step) (string, error) {
+func (r *Restore) compare(step *undo.Step, masked func([]byte) []byte) (string, error) {
 	g, name := r.owner.g, undo.Name(step.To).String()
 	if step.Kind == undo.Link {
 		return g.lang.T("undo.was_link", "path", name, "target", step.Link.String()), nil
@@ -161,7 +164,6 @@ func (r *Restore) compare(step *undo.Step) (string, error) {
 		return g.lang.T("undo.not_text", "path", name), nil
 	}
 	// Each side is masked whole, since a hunk may start in the middle of a key.
-	masked := func(text []byte) []byte { return []byte(g.scorer.Mask(string(text))) }
 	before, after := g.lang.T("undo.side_saved", "path", name), g.lang.T("undo.side_now", "path", name)
 	if _, hunks, differs := strings.Cut(string(diff.Diff(before, masked(saved.Bytes()), after, masked(now))), "\n"); differs {
 		return hunks, nil

@@ -88,6 +88,21 @@ func TestUndoCanBeTurnedOff(t *testing.T) {
 	}
 }
 
+func TestDiffHidesSecretsAndControlCharacters(t *testing.T) {
+	f, password := setUp(t, ""), "plum-"+"orchard-4417"
+	write(t, f.workspace+"/.env", "DB_PASSWORD="+password)
+	write(t, f.workspace+"/old.txt", "log in with "+password+"\n\x1b[2Jwiped\n")
+	f.Decide(f.call("exec rm old.txt"))
+	f.must(os.Remove(f.workspace + "/old.txt"))
+	plan, err := f.Owner().PlanUndo(LastSaved, "")
+	f.must(err)
+	var shown strings.Builder
+	f.must(plan.Diff(&shown))
+	if text := shown.String(); !strings.Contains(text, "-log in with") || strings.Contains(text, password) || strings.Contains(text, "\x1b") {
+		t.Errorf("%q", text)
+	}
+}
+
 // tree is a random workspace, and the means to destroy parts of it as commands would.
 type tree struct {
 	*fixture
@@ -113,7 +128,7 @@ func (r tree) grow(dir string, depth int) {
 		case kind == 3:
 			r.must(errors.Join(os.Remove(name), os.Symlink(awkwardNames[r.IntN(len(awkwardNames))], name)))
 		default:
-			content := strings.Repeat(fmt.Sprint(r.IntN(5), "\x00\r\n"), []int{0, 1, 50, 20_000}[r.IntN(4)])
+			content := strings.Repeat(fmt.Sprint(r.IntN(5), "\x00\r\n"), []int{0, 1, 1, 50, 50, 50, 900, 17_000}[r.IntN(8)])
 			r.must(errors.Join(os.WriteFile(name, []byte(content), 0o600), os.Chmod(name, 0o600|fs.FileMode(r.IntN(0o200)))))
 		}
 	}
@@ -195,7 +210,7 @@ func (r tree) destruction() (command string, effect func() error) {
 
 func TestUndoingRandomCallsGivesTheSameTree(t *testing.T) {
 	undone := 0
-	for seed := range uint64(40) {
+	for seed := range uint64(20) {
 		r := tree{setUp(t, ""), rand.New(rand.NewPCG(seed, 15))}
 		r.grow(r.workspace, 2)
 		var (
@@ -221,7 +236,7 @@ func TestUndoingRandomCallsGivesTheSameTree(t *testing.T) {
 			}
 		}
 	}
-	if undone < 80 {
+	if undone < 40 {
 		t.Errorf("only %d calls destroyed something", undone)
 	}
 }

@@ -179,6 +179,7 @@ func TestLossesOfFind(t *testing.T) {
 		{`find . \( -name big -o -name '*.txt' \) -delete`, "big old.txt"},
 		{"find . -mindepth 1 -type d -empty -delete", "d d/keep void"},
 		{"find . -name keep -exec rm -r {} +", "d/keep d/keep/k.log"},
+		{"find d -name c.log; rm -r d/**", "d/c.log d/keep d/keep/k.log"},
 		{"find d -delete", "d d/c.log d/keep d/keep/k.log"},
 		{"find . -maxdepth 1 -type f ! -name '*.*g' ! -name '[bBo]*' -delete", "!"},
 	})
@@ -237,7 +238,7 @@ func TestTooManyFilesAsk(t *testing.T) {
 		t.Errorf("at the limit: %d losses, %v", len(result.Losses), ruleIDs(result))
 	}
 	w.put("many/more")
-	w.expectLosses([][2]string{{"rm -r many", "!"}, {"rm many/*", "!"}})
+	w.expectLosses([][2]string{{"rm -r many", "!"}, {"rm many/*", "!"}, {"mkdir all; mv many/* all/; rm -f x*", ""}})
 }
 
 func TestDroppedMemory(t *testing.T) {

@@ -1,6 +1,7 @@
 package loss
 
 import (
+	"cmp"
 	"io/fs"
 	"path"
 	"slices"
@@ -50,7 +51,7 @@ func (f *finder) copied(source, write *effect.Effect) {
 	dest := path.Dir(write.Target)
 	if strings.ContainsAny(dest, wildcards) && !f.isFolder(dest) { // in a loop, as in mv "$f.new" "$f"
 		for _, name := range f.expand(dest, true) {
-			f.overwrite(name, fate{certainty: possible})
+			f.overwrite(name, fate{certainty: guessed})
 		}
 		return
 	}
@@ -163,25 +164,29 @@ func (f *finder) move(from, to string) {
 	if info := f.stat(to); info != nil && !info.IsDir() {
 		f.lose(from, fate{certainty: guessed, deleted: true})
 	}
-	for _, earlier := range f.moves {
-		if f.step(1) && earlier.to == from {
-			from = earlier.from
-		}
+	if f.origins == nil {
+		f.origins = map[string]string{}
 	}
-	f.moves = append(f.moves, move{from, to})
+	f.origins[to] = cmp.Or(f.origins[from], from)
+	f.moves = append(f.moves, move{f.origins[to], to})
 }
 
 // movedEarlier adds the files that the call first moves to where it then destroys them.
 func (f *finder) movedEarlier(target string, how fate) {
 	how.deleted = true
+	isGlob, cost := strings.ContainsAny(target, wildcards), len(f.moves)/1024
+	if isGlob {
+		cost = len(f.moves) / 16
+	}
+	if !f.step(cost) {
+		return
+	}
 	for _, m := range f.moves {
 		switch {
-		case !f.step(1):
-			return
-		case reaches(target, m.to, how.whole):
+		case target == m.to, how.whole && holds(target, m.to), isGlob && reaches(target, m.to, how.whole):
 			f.lose(m.from, how)
 		case holds(m.to, target):
-			for _, name := range f.expand(m.from+target[len(m.to):], true) {
+			for _, name := range f.expand(m.from+target[len(m.to):], isGlob) {
 				f.lose(name, how)
 			}
 		}

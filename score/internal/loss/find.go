@@ -20,9 +20,9 @@ func (f *finder) searchBehind(e *effect.Effect) *command {
 		return run.Verb == effect.Run && slices.Contains([]string{"find", "gfind", "bfs"}, run.Program)
 	}
 	runs := f.upstream(e)
-	// What find runs by itself takes no data from it, but follows it in the same statement.
+	// What find runs by itself takes no data from it, but follows it.
 	for i := f.cause - 1; i >= 0 && f.step(1); i-- {
-		if isFind(i) {
+		if isFind(i) && slices.ContainsFunc(f.Effects[i].Args, isAction) {
 			runs = append(runs, i)
 			break
 		}
@@ -36,6 +36,10 @@ func (f *finder) searchBehind(e *effect.Effect) *command {
 		}
 	}
 	return nil
+}
+
+func isAction(arg effect.Value) bool {
+	return slices.Contains([]string{"-delete", "-exec", "-execdir", "-ok", "-okdir"}, arg.Text)
 }
 
 // standsFor reports whether a target is how the tracer writes a search's results, with nothing added.
@@ -79,7 +83,7 @@ func (f *finder) found(search *command, e *effect.Effect, how fate) {
 	f.search(search, func(name string, picked truth) bool {
 		how := how
 		if picked == maybe {
-			how.certainty = possible
+			how.certainty = max(how.certainty, possible)
 		}
 		f.destroy(name, how)
 		return how.whole && picked == yes

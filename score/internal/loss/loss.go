@@ -100,7 +100,7 @@ func (f *finder) follow(e *effect.Effect) {
 	case e.Verb == effect.Write:
 		f.written(e)
 	case e.Verb == effect.Read:
-		f.named(e, fate{deleted: true})
+		f.named(e, fate{certainty: guessed, deleted: true}) // rmdir takes only what is empty
 	case e.Tags.Has(tagExtracts):
 		f.extracted(f.command(f.cause))
 	case e.Tags.Has(tagPatches):

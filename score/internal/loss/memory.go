@@ -25,7 +25,7 @@ func DroppedMemory(t *trace.Trace, tool string, params map[string]any) (dropped 
 	}
 	d := disk{Trace: t}
 	check := func(cause int, name string, after func(old string) string) {
-		if len(dropped) >= maxSecrets || !t.TagsOf(name).Has(effect.Memory) {
+		if len(dropped) >= maxNamed || !t.TagsOf(name).Has(effect.Memory) {
 			return
 		}
 		if old := d.read(name, maxMemory); !isScrap(old) && dropsMost(old, after(old)) {
@@ -125,6 +125,9 @@ func (d *disk) afterTool(text string, params map[string]any) string {
 			return strings.Replace(text, old, fresh, 1)
 		}
 		return strings.ReplaceAll(text, old, fresh)
+	}
+	if params["mode"] == "append" || params["append"] == true {
+		return text
 	}
 	if content, given := textParam(params, contentParams); given && edits == nil {
 		return content

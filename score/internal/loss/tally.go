@@ -9,11 +9,11 @@ import (
 	"github.com/oasis-rules/oasis/internal/base/effect"
 )
 
-// The most that is saved on a guess, and the most secret files that are named.
+// The most that is saved on a guess, and the most files that a question names.
 const (
 	maxGuessedFiles = 2000
 	maxGuessedBytes = 32 << 20
-	maxSecrets      = 3
+	maxNamed        = 3
 )
 
 // certainty is how well it is known that a call picks a file.
@@ -57,6 +57,7 @@ type finder struct {
 	index            map[string]int // into Files
 	counted, guesses amount
 	moves            []move
+	origins          map[string]string // the first name of each move's destination
 	searches         []searched
 	// leftOut has the folders that have been judged, and whether nothing in them is saved.
 	leftOut map[string]bool
@@ -135,7 +136,7 @@ func (f *finder) loseFile(name string, info fs.FileInfo, how fate) {
 	case isScratch(tags):
 	case !tags.Has(effect.Secret) || !info.Mode().IsRegular():
 		f.add(name, info, how)
-	case how.certainty != guessed && info.Size() > 0 && len(f.Secrets) < maxSecrets:
+	case how.certainty != guessed && info.Size() > 0 && len(f.Secrets) < maxNamed:
 		f.Secrets = append(f.Secrets, Note{f.cause, name})
 	}
 }
@@ -189,6 +190,8 @@ func (f *finder) isLeftOut(dir string) bool {
 func (f *finder) judgeFolder(dir string) bool {
 	env := f.Real()
 	switch {
+	case !path.IsAbs(dir):
+		return true
 	case holds(dir, env.Workspace): // wherever a workspace lies, it is someone's work
 		return false
 	case dir == env.State, slices.Contains([]string{"/dev", "/proc", "/sys"}, dir):
