@@ -261,7 +261,7 @@ func TestDroppedMemory(t *testing.T) {
 	}
 	for want, calls := range map[bool][]string{
 		true: {
-			tool("write", "content", lines[0]), tool("write", "content", ""),
+			tool("write", "content", lines[0]), tool("write", "content", "x", "mode", "append"),
 			tool("write", "content", strings.Repeat("Nothing of that is true any more.\n", 60)),
 			tool("edit", "oldText", most, "newText", ""), tool("mcp__files__write_file", "content", "x"), patch(lines[:30]),
 			"echo hello > MEMORY.md", ": > memory/day.md", "truncate -s 0 memory/*.md", "cp short.md MEMORY.md", "date > MEMORY.md",
@@ -271,6 +271,7 @@ func TestDroppedMemory(t *testing.T) {
 		false: {
 			tool("write", "content", all+"- more\n"), tool("write", "content", most), patch(lines[:3]),
 			tool("write", "content", strings.ReplaceAll(all, "- ", "* ")), tool("edit", "oldText", lines[3], "newText", ""),
+			tool("mcp__files__write_file", "content", "x", "mode", "append"),
 			"echo hello >> MEMORY.md", "echo {} > memory/state.json", "echo x > notes.md", "cp notes.md MEMORY.md",
 			"sed -i s/plant/fern/ MEMORY.md", "sed -i 3d MEMORY.md", "tail -n +3 MEMORY.md > t && mv t MEMORY.md",
 			"grep -v ' aa ' MEMORY.md > t; mv t MEMORY.md", "cat short.md MEMORY.md > t && mv t MEMORY.md",

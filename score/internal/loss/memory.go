@@ -41,6 +41,7 @@ func DroppedMemory(t *trace.Trace, tool string, params map[string]any) (dropped 
 				check(i, section.file, section.apply)
 			}
 		case !overwrites(e) || !e.Tags.Has(effect.Memory) || patches[e.Span]:
+		case e.Program == tool && e.Tags.Has(tagUnlisted) && asksToAppend(params):
 		case e.Program == tool && !e.Tags.Has(effect.Wildcard) && d.sourceOf(e) == nil && hasText(params):
 			check(i, e.Target, func(old string) string { return d.afterTool(old, params) })
 		default:
@@ -114,6 +115,11 @@ func hasText(params map[string]any) bool {
 	return given || params["edits"] != nil
 }
 
+// asksToAppend counts only for an unlisted tool. A host's own would ignore such a parameter, and overwrite.
+func asksToAppend(params map[string]any) bool {
+	return params["mode"] == "append" || params["append"] == true
+}
+
 // afterTool returns what a file tool leaves of a text.
 func (d *disk) afterTool(text string, params map[string]any) string {
 	edits, _ := params["edits"].([]any)
@@ -125,9 +131,6 @@ func (d *disk) afterTool(text string, params map[string]any) string {
 			return strings.Replace(text, old, fresh, 1)
 		}
 		return strings.ReplaceAll(text, old, fresh)
-	}
-	if params["mode"] == "append" || params["append"] == true {
-		return text
 	}
 	if content, given := textParam(params, contentParams); given && edits == nil {
 		return content
