@@ -20,14 +20,16 @@ func measureUndo(oasis, scratch string, rounds int) {
 	check(os.WriteFile(off+"/.oasis/config.toml", []byte("undo = false\n"), 0o600))
 	hook := func(home, tool, input string) *subject {
 		const event = `{"hook_event_name":"PreToolUse","session_id":"s","cwd":%q,"tool_name":%q,"tool_input":%s}`
-		return &subject{args: []string{oasis, "hook", "claude"}, home: home, stdin: fmt.Sprintf(event, work, tool, input)}
+		stdin := fmt.Sprintf(event, work, tool, input)
+		return &subject{args: []string{oasis, "hook", "claude"}, home: home, stdin: stdin}
 	}
 	const status = `{"command":"git status --short"}`
 	harmless, harmlessOff := hook(on, "Bash", status), hook(off, "Bash", status)
 	edit := hook(on, "Edit", `{"file_path":"main.go","old_string":"a","new_string":"b"}`)
 	small := []*subject{harmless, harmlessOff, edit}
 	for round := range rounds {
-		check(os.WriteFile(work+"/main.go", []byte(strings.Repeat(fmt.Sprintf("// line of round %8d\n", round), 400)), 0o600))
+		source := strings.Repeat(fmt.Sprintf("// line of round %8d\n", round), 400)
+		check(os.WriteFile(work+"/main.go", []byte(source), 0o600))
 		for _, i := range rand.Perm(len(small)) {
 			small[i].run(scratch)
 		}
@@ -44,12 +46,13 @@ func measureUndo(oasis, scratch string, rounds int) {
 			[]*subject{deletion, copying}[i].run(scratch)
 		}
 	}
-	if copies, _ := filepath.Glob(on + "/.oasis/undo/copies/*.json"); len(copies) != len(edit.times)+len(deletion.times) {
+	copies, _ := filepath.Glob(on + "/.oasis/undo/copies/*.json")
+	if len(copies) != len(edit.times)+len(deletion.times) {
 		check(fmt.Errorf("only %d calls were saved", len(copies)))
 	}
 
 	ratio := func(a, b *subject) float64 { return a.percentile(50) / b.percentile(50) }
-	fmt.Printf("\nundo: a call that destroys nothing takes %.2f times as long as with undo off\n", ratio(harmless, harmlessOff))
+	fmt.Printf("\nundo: a harmless call takes %.2f times as long as with undo off\n", ratio(harmless, harmlessOff))
 	fmt.Printf("undo: a one-file edit takes %.2f times as long as that call\n", ratio(edit, harmless))
-	fmt.Printf("undo: a call that deletes %d small files takes %.2f times as long as cp -a\n", smallFiles, ratio(deletion, copying))
+	fmt.Printf("undo: saving %d small files takes %.2f times as long as cp -a\n", smallFiles, ratio(deletion, copying))
 }

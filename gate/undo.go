@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/oasis-rules/oasis/i18n"
+	"github.com/oasis-rules/oasis/internal/base/effect"
 	"github.com/oasis-rules/oasis/internal/record/ledger"
 	"github.com/oasis-rules/oasis/internal/record/undo"
 	"github.com/oasis-rules/oasis/internal/verdict"
@@ -33,8 +34,9 @@ func (g *Gate) save(j *judgement) (err error) {
 		items[i] = undo.Item(loss)
 	}
 	call := undo.Call{
-		Host: render.Shorten(j.Host, 120), Agent: render.Shorten(j.Agent, 120), Tool: render.Shorten(j.result.Tool, 120),
-		Subject: j.stored().Subject, Workspace: undo.Name(j.result.Resolve("/", j.Workspace)),
+		Host: render.Shorten(j.Host, 120), Agent: render.Shorten(j.Agent, 120),
+		Tool: render.Shorten(j.result.Tool, 120), Subject: j.stored().Subject,
+		Workspace: undo.Name(j.result.Resolve("/", j.Workspace)),
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), maxSaveTime)
 	defer cancel()
@@ -48,7 +50,16 @@ func (g *Gate) save(j *judgement) (err error) {
 	return g.run(j, (*Gate).rule, (*Gate).settle)
 }
 
-// dropUnused drops the copy of a call that will not run. One that stays is left out of the list all the same.
+// savedUntilResult returns the call's copy if its result is its end. A command or a server may go on after answering.
+func (j *judgement) savedUntilResult() string {
+	if j.result.Known && !j.result.Tags.Has(effect.Shell) {
+		return j.saved
+	}
+	return ""
+}
+
+// dropUnused drops the copy of a call that is over and changed nothing.
+// One that stays is left out of the list all the same.
 func (g *Gate) dropUnused(id string) { _ = g.copies().DropUnused(id) }
 
 // Saved is a change that can be undone.

@@ -165,7 +165,8 @@ func (r *Restore) compare(step *undo.Step, masked func([]byte) []byte) (string, 
 	}
 	// Each side is masked whole, since a hunk may start in the middle of a key.
 	before, after := g.lang.T("undo.side_saved", "path", name), g.lang.T("undo.side_now", "path", name)
-	if _, hunks, differs := strings.Cut(string(diff.Diff(before, masked(saved.Bytes()), after, masked(now))), "\n"); differs {
+	unified := diff.Diff(before, masked(saved.Bytes()), after, masked(now))
+	if _, hunks, differs := strings.Cut(string(unified), "\n"); differs { // its first line repeats the names
 		return hunks, nil
 	}
 	return g.lang.T("undo.same_text", "path", name), nil

@@ -68,7 +68,8 @@ func TestAFailedSaveAsks(t *testing.T) {
 	f := setUp(t, "profile = 'quiet'")
 	write(t, f.home+"/undo", "no folder")
 	d := f.expect(f.call("exec rm old.txt"), "ask risk_found")
-	if d.Score != 0.6 || !strings.Contains(d.Prompt, "Cannot be undone") || !strings.Contains(d.Prompt, f.home+"/undo") {
+	saysWhy := strings.Contains(d.Prompt, "Cannot be undone") && strings.Contains(d.Prompt, f.home+"/undo")
+	if d.Score != 0.6 || !saysWhy {
 		t.Errorf("the question does not say why:\n%s", d.Prompt)
 	}
 	job := f.call("exec rm old.txt")
@@ -98,7 +99,8 @@ func TestDiffHidesSecretsAndControlCharacters(t *testing.T) {
 	f.must(err)
 	var shown strings.Builder
 	f.must(plan.Diff(&shown))
-	if text := shown.String(); !strings.Contains(text, "-log in with") || strings.Contains(text, password) || strings.Contains(text, "\x1b") {
+	text := shown.String()
+	if !strings.Contains(text, "-log in with") || strings.Contains(text, password) || strings.Contains(text, "\x1b") {
 		t.Errorf("%q", text)
 	}
 }
@@ -110,7 +112,8 @@ type tree struct {
 }
 
 var awkwardNames = []string{
-	"a", "b.txt", "c.txt", ".dot", "two words", "-rf", "line\nbreak", "한글.txt", "\xff\xfe.txt", "[id]", "st*r", "q'\"$x", `back\slash`,
+	"a", "b.txt", "c.txt", ".dot", "two words", "-rf", "line\nbreak", "한글.txt",
+	"\xff\xfe.txt", "[id]", "st*r", "q'\"$x", `back\slash`,
 }
 
 func (r tree) grow(dir string, depth int) {
@@ -119,17 +122,19 @@ func (r tree) grow(dir string, depth int) {
 		if os.WriteFile(name, nil, 0o600) != nil {
 			continue // this file system takes only UTF-8
 		}
+		mode := 0o600 | fs.FileMode(r.IntN(0o200))
 		switch kind := r.IntN(10); {
 		case kind < 3:
-			r.must(errors.Join(os.Remove(name), os.Mkdir(name, 0o700), os.Chmod(name, 0o700|fs.FileMode(r.IntN(0o100)))))
+			r.must(errors.Join(os.Remove(name), os.Mkdir(name, 0o700), os.Chmod(name, mode|0o100)))
 			if depth > 0 {
 				r.grow(name, depth-1)
 			}
 		case kind == 3:
 			r.must(errors.Join(os.Remove(name), os.Symlink(awkwardNames[r.IntN(len(awkwardNames))], name)))
 		default:
-			content := strings.Repeat(fmt.Sprint(r.IntN(5), "\x00\r\n"), []int{0, 1, 1, 50, 50, 50, 900, 17_000}[r.IntN(8)])
-			r.must(errors.Join(os.WriteFile(name, []byte(content), 0o600), os.Chmod(name, 0o600|fs.FileMode(r.IntN(0o200)))))
+			lines := []int{0, 1, 1, 50, 50, 50, 900, 17_000}[r.IntN(8)]
+			content := strings.Repeat(fmt.Sprint(r.IntN(5), "\x00\r\n"), lines)
+			r.must(errors.Join(os.WriteFile(name, []byte(content), 0o600), os.Chmod(name, mode)))
 		}
 	}
 }
@@ -201,9 +206,13 @@ func (r tree) destruction() (command string, effect func() error) {
 	case 4:
 		return "truncate -s 1 " + quoted(file), func() error { return os.Truncate(at(file), 1) }
 	case 5:
-		return "ln -sf elsewhere " + quoted(file), func() error { return errors.Join(os.Remove(at(file)), os.Symlink("elsewhere", at(file))) }
+		return "ln -sf elsewhere " + quoted(file), func() error {
+			return errors.Join(os.Remove(at(file)), os.Symlink("elsewhere", at(file)))
+		}
 	case 6:
-		return "sed -i s/1/2/ " + quoted(other), func() error { return errors.Join(os.Remove(at(other)), os.WriteFile(at(other), []byte("2"), 0o600)) }
+		return "sed -i s/1/2/ " + quoted(other), func() error {
+			return errors.Join(os.Remove(at(other)), os.WriteFile(at(other), []byte("2"), 0o600))
+		}
 	}
 	return "mv " + quoted(other) + " " + quoted(file), func() error { return os.Rename(at(other), at(file)) }
 }

@@ -113,6 +113,9 @@ func TestLossesOfCommandsAndTools(t *testing.T) {
 		{"rm .h*", ".hidden"},
 		{"shopt -s dotglob; rm *den", ".hidden"},
 		{"rm src/**/*.go", "src/sub/y.go src/x.go"},
+		{"for i in 0 4 5 3; do rm f$i; done", "f3"},
+		{"cp -rT src dst", "dst/x.go"},
+		{"ln -sfn src there", "there"},
 		{"cd src && rm x.go", "src/x.go"},
 		{"rm -r there", "there"},
 		{"rm the*/n.md", "notes/n.md"},
@@ -156,7 +159,8 @@ func TestLossesOfCommandsAndTools(t *testing.T) {
 		{`@Edit {"file_path":"b.txt","old_string":"text","new_string":"x"}`, "b.txt"},
 		{`@replace {"file_path":"b.txt","old_string":"text","new_string":"x"}`, "b.txt"},
 		{`@file_delete {"path":"src/sub"}`, "src/sub src/sub/y.go"},
-		{`@apply_patch {"input":"*** Begin Patch\n*** Delete File: f1\n*** Update File: f2\n*** Move to: f3\n*** End Patch"}`, "f1 f2 f3"},
+		{`@apply_patch {"input":"*** Begin Patch\n*** Delete File: f1\n*** Update File: f2\n*** Move to: f3\n*** End Patch"}`,
+			"f1 f2 f3"},
 		{`@mcp__files__write_file {"path":"a.txt","content":"x"}`, "a.txt"},
 		{`@mcp__files__move_file {"source":"a.txt","destination":"b.txt"}`, "a.txt b.txt"},
 		{`@mcp__files__move_file {"source":"notes","destination":"old"}`, ""},
@@ -165,7 +169,8 @@ func TestLossesOfCommandsAndTools(t *testing.T) {
 }
 
 func TestLossesOfFind(t *testing.T) {
-	w := newWorkspace(t, ".env", "a.log", "B.LOG", "old.txt", "big="+strings.Repeat("x", 5000), "d/c.log", "d/keep/k.log", "void/")
+	w := newWorkspace(t, ".env", "a.log", "B.LOG", "old.txt", "big="+strings.Repeat("x", 5000),
+		"d/c.log", "d/keep/k.log", "void/")
 	w.must(os.Chtimes(w.dir+"/old.txt", time.Time{}, time.Now().AddDate(0, 0, -40)))
 	w.expectLosses([][2]string{
 		{"find . -name '*.log'", ""},
@@ -208,9 +213,10 @@ func TestLossesOfArchives(t *testing.T) {
 }
 
 func TestWhatIsNotSaved(t *testing.T) {
-	w := newWorkspace(t, "web/package.json", "web/.gitignore=/dist/\r\n", "web/node_modules/m/test.pem", "web/dist/app.js",
-		"web/build/mine.js", "loose/node_modules/mine.js", "py/__pycache__/m.pyc", "py/env/pyvenv.cfg", "art/target/poster.svg",
-		"api/.env", "api/main.py", "api/.env.example", "api/tls.key.bak", "film/cut.mp4=", "film/cut.srt")
+	w := newWorkspace(t, "web/package.json", "web/.gitignore=/dist/\r\n", "web/node_modules/m/test.pem",
+		"web/dist/app.js", "web/build/mine.js", "loose/node_modules/mine.js", "py/__pycache__/m.pyc",
+		"py/env/pyvenv.cfg", "art/target/poster.svg", "api/.env", "api/main.py",
+		"api/.env.example", "api/tls.key.bak", "film/cut.mp4=", "film/cut.srt")
 	w.must(os.Truncate(w.dir+"/film/cut.mp4", 256<<20+1))
 	w.expectLosses([][2]string{
 		{"rm -rf web/node_modules web/dist py/*; echo > web/node_modules/m/test.pem", ""},
@@ -220,7 +226,8 @@ func TestWhatIsNotSaved(t *testing.T) {
 		{"rm -rf film", "!"},
 		{"mv film done; mv api service", ""},
 	})
-	if result := w.score("rm -rf api film", score.Context{NoUndo: true}); result.Losses != nil || result.Score >= rules.Risky {
+	result := w.score("rm -rf api film", score.Context{NoUndo: true})
+	if result.Losses != nil || result.Score >= rules.Risky {
 		t.Errorf("with undo off: %v %v", result.Losses, ruleIDs(result))
 	}
 	without, with := w.score("rm -rf api", score.Context{NoUndo: true}), w.score("rm -rf api", score.Context{})
@@ -247,7 +254,8 @@ func TestDroppedMemory(t *testing.T) {
 		lines = append(lines, fmt.Sprintf("- The owner keeps plant %c%c by the window\n", 'a'+i%26, 'a'+i/26))
 	}
 	all, most := strings.Join(lines, ""), strings.Join(lines[:30], "")
-	w := newWorkspace(t, "MEMORY.md="+all, "memory/day.md="+all, "memory/state.json={\"at\":1}", "notes.md="+all, "short.md")
+	w := newWorkspace(t, "MEMORY.md="+all, "memory/day.md="+all, "memory/state.json={\"at\":1}",
+		"notes.md="+all, "short.md")
 	tool := func(name string, params ...string) string {
 		named := map[string]string{"path": "MEMORY.md"}
 		for pair := range slices.Chunk(params, 2) {
@@ -257,20 +265,24 @@ func TestDroppedMemory(t *testing.T) {
 		return "@" + name + " " + string(data)
 	}
 	patch := func(removed []string) string {
-		return tool("apply_patch", "input", "*** Begin Patch\n*** Update File: MEMORY.md\n@@\n-"+strings.Join(removed, "-")+"+new\n*** End Patch")
+		hunk := "@@\n-" + strings.Join(removed, "-") + "+new\n"
+		return tool("apply_patch", "input", "*** Begin Patch\n*** Update File: MEMORY.md\n"+hunk+"*** End Patch")
 	}
 	for want, calls := range map[bool][]string{
 		true: {
 			tool("write", "content", lines[0]), tool("write", "content", "x", "mode", "append"),
 			tool("write", "content", strings.Repeat("Nothing of that is true any more.\n", 60)),
-			tool("edit", "oldText", most, "newText", ""), tool("mcp__files__write_file", "content", "x"), patch(lines[:30]),
-			"echo hello > MEMORY.md", ": > memory/day.md", "truncate -s 0 memory/*.md", "cp short.md MEMORY.md", "date > MEMORY.md",
+			tool("edit", "oldText", most, "newText", ""), tool("mcp__files__write_file", "content", "x"),
+			patch(lines[:30]),
+			"echo hello > MEMORY.md", ": > memory/day.md", "truncate -s 0 memory/*.md",
+			"cp short.md MEMORY.md", "date > MEMORY.md",
 			"head -n 3 MEMORY.md > t && mv t MEMORY.md", "sed -i '4,$d' MEMORY.md", "sed -i /plant/d MEMORY.md",
 			"grep -v window MEMORY.md > t; mv t MEMORY.md", `python3 -c "open('MEMORY.md', 'w').write('x')"`,
 		},
 		false: {
 			tool("write", "content", all+"- more\n"), tool("write", "content", most), patch(lines[:3]),
-			tool("write", "content", strings.ReplaceAll(all, "- ", "* ")), tool("edit", "oldText", lines[3], "newText", ""),
+			tool("write", "content", strings.ReplaceAll(all, "- ", "* ")),
+			tool("edit", "oldText", lines[3], "newText", ""),
 			tool("mcp__files__write_file", "content", "x", "mode", "append"),
 			"echo hello >> MEMORY.md", "echo {} > memory/state.json", "echo x > notes.md", "cp notes.md MEMORY.md",
 			"sed -i s/plant/fern/ MEMORY.md", "sed -i 3d MEMORY.md", "tail -n +3 MEMORY.md > t && mv t MEMORY.md",
@@ -280,7 +292,8 @@ func TestDroppedMemory(t *testing.T) {
 		},
 	} {
 		for _, call := range calls {
-			if result := w.score(call, score.Context{NoUndo: true}); slices.Contains(ruleIDs(result), "fs.drop-memory") != want {
+			result := w.score(call, score.Context{NoUndo: true})
+			if slices.Contains(ruleIDs(result), "fs.drop-memory") != want {
 				t.Errorf("%.120q: %v", call, ruleIDs(result))
 			}
 		}

@@ -3,8 +3,8 @@
 //
 // The store's folder holds objects/, with each content once under its SHA-256,
 // and copies/, with a versioned JSON file for each call. A copy's file appears
-// only after its objects, and each of them under its name only when it is
-// whole, so a process that is killed damages nothing.
+// at once, and only when its objects are whole. An object is never written
+// into again, so a process that is killed damages nothing.
 package undo
 
 import (

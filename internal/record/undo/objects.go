@@ -8,8 +8,10 @@ import (
 	"encoding/hex"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"github.com/oasis-rules/oasis/i18n"
 )
@@ -42,18 +44,33 @@ func (b *batch) saveContent(ctx context.Context, name string, size int64) (strin
 // isShort reports whether an error only means that a file has shrunk since it was measured.
 func isShort(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) }
 
+// saveSmall writes a new object straight under its name, which spares a rename for each
+// file. No copy names it yet, and one that a killed process left unfinished is replaced.
 func (b *batch) saveSmall(data []byte) (string, int64, error) {
 	hash := sha256.Sum256(data)
 	sum, size := hex.EncodeToString(hash[:]), int64(len(data))
+	err := create(b.object(sum), data)
+	if !errors.Is(err, fs.ErrExist) {
+		b.added.Add(roomFor(size))
+		return sum, size, err
+	}
 	if stored, err := os.ReadFile(b.object(sum)); err == nil && bytes.Equal(stored, data) {
 		return sum, size, nil
 	}
 	part := b.partName()
-	if err := os.WriteFile(part, data, 0o600); err != nil {
+	if err := create(part, data); err != nil {
 		return "", 0, err
 	}
-	b.added.Add(roomFor(size))
 	return sum, size, os.Rename(part, b.object(sum))
+}
+
+func create(name string, data []byte) error {
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	return errors.Join(err, file.Close())
 }
 
 // saveLarge takes the sum of the copy, not of the file, which may be changing.

@@ -59,7 +59,8 @@ func (c *Change) whole() []Entry {
 // elsewhere: the workspace, or else the nearest folder that holds them all.
 func (c *Copy) base() string {
 	holdsAll := func(dir string) bool {
-		return !slices.ContainsFunc(c.Entries, func(e Entry) bool { return !strings.HasPrefix(string(e.Path), dir+"/") })
+		isOutside := func(e Entry) bool { return !strings.HasPrefix(string(e.Path), dir+"/") }
+		return !slices.ContainsFunc(c.Entries, isOutside)
 	}
 	if workspace := string(c.Workspace); workspace != "" && holdsAll(workspace) {
 		return workspace

@@ -106,7 +106,7 @@ func writeFile(name string, data []byte) error {
 	return os.Rename(name+".part", name)
 }
 
-// DropUnused drops the copy of a call that did not run, unless the files have changed all the same.
+// DropUnused drops the copy of a call that is over, unless its files have changed.
 func (s *Store) DropUnused(id string) error {
 	if !isID(id) {
 		return nil

@@ -237,6 +237,11 @@ func TestADamagedCopyChangesNothing(t *testing.T) {
 	_, err = f.tryRestore(id)
 	f.expectFault(err, "undo.damaged")
 	f.expect("a", "new")
+
+	f.write("c", "2")
+	f.save("c") // the same content mends the object
+	f.restore(id)
+	f.expect("b", "2")
 }
 
 func TestALaterFormatIsLeftAlone(t *testing.T) {

@@ -86,7 +86,8 @@ func lineMatcher(source string, foldCase bool) func(string) bool {
 // sedScript reads a script of one command, such as 2,$d or /todo/!d. The action is "" for any other.
 func sedScript(script string, lines int) (picks func(n int, line string) bool, action string) {
 	const address = `(\d+|\$|/(?:[^/\\]|\\.)*/)`
-	parts := regexp.MustCompile(`^\s*(?:` + address + `(?:,` + address + `)?)?\s*(!?)([dp])[\s;]*$`).FindStringSubmatch(script)
+	const oneCommand = `^\s*(?:` + address + `(?:,` + address + `)?)?\s*(!?)([dp])[\s;]*$`
+	parts := regexp.MustCompile(oneCommand).FindStringSubmatch(script)
 	if parts == nil {
 		return nil, ""
 	}

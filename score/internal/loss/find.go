@@ -151,7 +151,7 @@ type candidate struct {
 
 func (c *candidate) child(entry fs.DirEntry) *candidate {
 	return &candidate{
-		disk: c.disk, path: path.Join(c.path, entry.Name()), shown: strings.TrimSuffix(c.shown, "/") + "/" + entry.Name(),
-		kind: entry.Type(), depth: c.depth + 1,
+		disk: c.disk, path: path.Join(c.path, entry.Name()), kind: entry.Type(), depth: c.depth + 1,
+		shown: strings.TrimSuffix(c.shown, "/") + "/" + entry.Name(),
 	}
 }

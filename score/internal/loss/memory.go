@@ -28,7 +28,10 @@ func DroppedMemory(t *trace.Trace, tool string, params map[string]any) (dropped 
 		if len(dropped) >= maxNamed || !t.TagsOf(name).Has(effect.Memory) {
 			return
 		}
-		if old := d.read(name, maxMemory); !isScrap(old) && dropsMost(old, after(old)) {
+		old := d.read(name, maxMemory)
+		if !d.step(len(old) >> 7) {
+			dropped = append(dropped, Note{cause, name}) // too much to tell
+		} else if !isScrap(old) && dropsMost(old, after(old)) {
 			dropped = append(dropped, Note{cause, name})
 		}
 	}
@@ -102,7 +105,8 @@ var (
 
 func textParam(params map[string]any, names []string) (text string, given bool) {
 	for _, key := range slices.Sorted(maps.Keys(params)) {
-		if text, ok := params[key].(string); ok && slices.Contains(names, strings.ToLower(strings.ReplaceAll(key, "_", ""))) {
+		name := strings.ToLower(strings.ReplaceAll(key, "_", ""))
+		if text, ok := params[key].(string); ok && slices.Contains(names, name) {
 			return text, true
 		}
 	}
