@@ -5,6 +5,8 @@ package loss
 
 import (
 	"cmp"
+	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/oasis-rules/oasis/internal/base/effect"
@@ -125,7 +127,21 @@ func (f *finder) deleted(e *effect.Effect) {
 	f.named(e, fate{deleted: true, whole: e.Tags.Has(effect.Recursive) || e.Program == f.tool})
 }
 
+// relinked adds a link to a folder that is given to ln last. With -n it is replaced, where the effect goes inside.
+func (f *finder) relinked(c *command) {
+	if c.count("n")+c.count("h") == 0 && !slices.Contains(c.args, "--no-dereference") {
+		return
+	}
+	name := f.placed(c.dir, c.args[len(c.args)-1])
+	if info := f.stat(name); info != nil && info.Mode().Type() == fs.ModeSymlink {
+		f.lose(name, fate{})
+	}
+}
+
 func (f *finder) written(e *effect.Effect) {
+	if e.Tags.Has(effect.NamesOnly) {
+		f.relinked(f.command(f.cause))
+	}
 	if link := f.LinkOf(f.cause); link != "" {
 		f.lose(link, fate{})
 		if e.Tags.Has(effect.NamesOnly) {
