@@ -47,14 +47,18 @@ type subject struct {
 func main() {
 	bin, peer := flag.String("bin", "", "folder with oasis, empty and peak"), flag.String("peer", "", "cc-safety-net's script, run by node")
 	rounds, records := flag.Int("rounds", 1000, "rounds"), flag.Int("records", 1_000_000, "records in the full ledger")
+	onlyUndo := flag.Bool("undo", false, "measure only undo")
 	flag.Parse()
 	scratch, err := os.MkdirTemp("", "oasis-bench")
 	check(err)
 	defer os.RemoveAll(scratch)
+	oasis := filepath.Join(*bin, "oasis")
+	if measureUndo(oasis, scratch, *rounds); *onlyUndo {
+		return
+	}
 	full := filepath.Join(scratch, "full")
 	check(fill(full+"/.oasis", *records))
 
-	oasis := filepath.Join(*bin, "oasis")
 	subjects := plan(oasis, *bin, *peer, scratch)
 	for round := range *rounds {
 		for _, i := range rand.Perm(len(subjects)) {

@@ -59,6 +59,7 @@ func (g *Gate) finished(call *Call) (*state.Running, error) {
 		return nil, err
 	}
 	if ran := g.state.Finish(call.runKey()); ran != nil {
+		g.dropUnused(ran.Saved)
 		return ran, nil
 	}
 	j := &judgement{Call: *call, past: true}
@@ -72,7 +73,7 @@ func (g *Gate) running(j *judgement) (*state.Running, error) {
 	result := &j.result
 	usedOnce := j.ruling.Reason == verdict.Remembered && j.approval.Once
 	running := &state.Running{
-		Tool: render.Shorten(result.Tool, 120), Record: j.record, Subject: j.stored().Subject,
+		Tool: render.Shorten(result.Tool, 120), Record: j.record, Subject: j.stored().Subject, Saved: j.savedUntilResult(),
 		Source: shortName(result, sourceOf(result)), Secret: shortName(result, secretOf(result)),
 		Outside: !result.Known || result.Tags.Has(effect.Web) || result.Any(bringsOutside),
 		Shell:   result.Tags.Has(effect.Shell), Container: result.Tags.Has(effect.Container),

@@ -23,6 +23,8 @@ type Running struct {
 	Tool    string `json:"tool"`
 	Subject string `json:"subject,omitempty"` // as in the ledger
 	Record  string `json:"record,omitempty"`
+	// Saved is a copy that is of no use if nothing has changed by the time of the result.
+	Saved string `json:"saved,omitempty"`
 	// Source names the call in a mark: its tool, and a host, path or program.
 	Source string `json:"source"`
 	// Secret names the secret that it obtains, if any.
