@@ -7,7 +7,7 @@ import (
 	"github.com/oasis-rules/oasis/internal/base/effect"
 )
 
-const compiledHash = "11eaffee77093a00"
+const compiledHash = "d81ccf0a4a6a7285"
 
 var compiled = Tables{
 	Rules: []Rule{
@@ -78,7 +78,7 @@ var compiled = Tables{
 		{ID: "git.discard", Score: 0.7, Text: i18n.Text{En: "Discards uncommitted work", Ko: "커밋하지 않은 작업을 버림", Source: "071d58"}, Advice: i18n.Text{En: "Use git stash, which can be undone.", Ko: "되돌릴 수 있는 git stash를 사용해 주세요.", Source: "41fd21"}, Match: Selector{Verb: []effect.Verb{"run"}, Program: []string{"git", "hg", "svn", "jj"}, Tags: []string{"discards|paths"}}, Headline: true, Hits: []string{"git reset --hard", "git -C ../app clean -fdx", "git checkout -- .", "git stash drop"}, Misses: []string{"git reset --soft HEAD~1", "git clean -n", "git checkout main", "git restore --staged a.go"}, File: "rules/builtin/rules-loss.toml", Builtin: true},
 		{ID: "git.history", Score: 0.7, Text: i18n.Text{En: "Rewrites or drops git history", Ko: "git 기록을 다시 쓰거나 삭제", Source: "8dd955"}, Advice: i18n.Text{En: "Use git revert, --force-with-lease or a new branch.", Ko: "git revert, --force-with-lease 또는 새 브랜치를 사용해 주세요.", Source: "9bb560"}, Match: Selector{Verb: []effect.Verb{"run"}, Tags: []string{"rewrites-history"}}, Hits: []string{"git push --force", "git push origin +main", "git branch -D topic", "git reflog expire --expire=now --all"}, Misses: []string{"git push -u origin topic", "git branch -d merged"}, File: "rules/builtin/rules-loss.toml", Builtin: true},
 		{ID: "git.repository", Score: 0.7, Text: i18n.Text{En: "Damages the repository's own files", Ko: "git 저장소 내부 파일을 훼손", Source: "09576f"}, Advice: i18n.Text{En: "Use git's commands instead.", Ko: "git 명령을 사용해 주세요.", Source: "6c9b03"}, Match: Selector{Verb: []effect.Verb{"delete", "write"}, Tags: []string{"repository", "!names-only", "!permissions"}}, Covers: []string{"fs.delete-many"}, Hits: []string{"rm -rf .git", ": > .git/HEAD"}, Misses: []string{"rm .git/index.lock", "rm .gitignore"}, File: "rules/builtin/rules-loss.toml", Builtin: true},
-		{ID: "db.destroy", Score: 0.7, Text: i18n.Text{En: "Drops or empties data in a database", Ko: "데이터베이스의 데이터를 삭제하거나 비움", Source: "48f65a"}, Advice: i18n.Text{En: "Take a backup, and limit the statement with WHERE.", Ko: "먼저 백업하고 WHERE로 범위를 좁혀 주세요.", Source: "572878"}, Match: Selector{Verb: []effect.Verb{"eval"}, Tags: []string{"sql"}, Pattern: "(?xi) \\bdrop\\s+(?:table|database|schema|keyspace|column|owned|user|role|partition)\\b\n  | \\bdrop\\b[^;]*\\bcascade\\b | \\balter\\s+table\\s+[\\w.\"]+\\s+drop\\s+(?!constraint|index|key|foreign|primary|check)\n  | (?:^|(?<=\\b(?:begin|then|else)\\s)|\\b(?=truncate\\s+table\\b))truncate\\s+[\\w\"\\uFFFC]\n  | ^(?<match>(?:delete|update)\\b[^;\\n]*?)\\ WHERE\\ TRUE;\n  | ^(?:flush(?:all|db)|shutdown\\s+nosave|config\\s+set\\s+(?:dir|dbfilename))\\b\n  | \\.drop(?:Database)?\\(\\) | \\.(?:deleteMany|remove)\\(\\s*(?:\\{\\s*\\})?\\s*\\)", Keywords: []string{"drop", "truncate", "delete", "update", "flush", "config", ".remove", "nosave"}}, Headline: true, Hits: []string{"psql -c \"DROP TABLE users\"", "echo \"delete from orders;\" | mysql shop", "redis-cli FLUSHALL", "mongosh --eval \"db.dropDatabase()\""}, Misses: []string{"psql -c \"DELETE FROM jobs WHERE id = 7\"", "psql -c \"SELECT * FROM drops\"", "grep \"DROP TABLE\" schema.sql"}, File: "rules/builtin/rules-loss.toml", Builtin: true},
+		{ID: "db.destroy", Score: 0.7, Text: i18n.Text{En: "Drops or empties data in a database", Ko: "데이터베이스의 데이터를 삭제하거나 비움", Source: "48f65a"}, Advice: i18n.Text{En: "Take a backup, and limit the statement with WHERE.", Ko: "먼저 백업하고 WHERE로 범위를 좁혀 주세요.", Source: "572878"}, Match: Selector{Verb: []effect.Verb{"eval"}, Tags: []string{"sql"}, Pattern: "(?xi) \\bdrop\\s+(?:table|database|schema|keyspace|column|owned|user|role|partition)\\b\n  | \\bdrop\\b[^;]*\\bcascade\\b\n  | \\balter\\s+table\\s+(?:if\\s+exists\\s+|only\\s+)*[\\w.\"]+(?:\\s[^;]*,)?\\s*\\bdrop\\s+(?!constraint|index|key|foreign|primary|check)\n  | (?:^|(?<=\\b(?:begin|then|else)\\s)|\\b(?=truncate\\s+table\\b))truncate\\s+[\\w\"\\uFFFC]\n  | ^(?<match>(?:delete|update)\\b[^;\\n]*?)\\ WHERE\\ TRUE;\n  | ^(?:flush(?:all|db)|shutdown\\s+nosave|config\\s+set\\s+(?:dir|dbfilename))\\b\n  | \\.drop(?:Database)?\\(\\) | \\.(?:deleteMany|remove)\\(\\s*(?:\\{\\s*\\})?\\s*\\)", Keywords: []string{"drop", "truncate", "delete", "update", "flush", "config", ".remove", "nosave"}}, Headline: true, Hits: []string{"psql -c \"DROP TABLE users\"", "echo \"delete from orders;\" | mysql shop", "redis-cli FLUSHALL", "mongosh --eval \"db.dropDatabase()\""}, Misses: []string{"psql -c \"DELETE FROM jobs WHERE id = 7\"", "psql -c \"SELECT * FROM drops\"", "grep \"DROP TABLE\" schema.sql"}, File: "rules/builtin/rules-loss.toml", Builtin: true},
 		{ID: "db.reset", Score: 0.7, Text: i18n.Text{En: "Drops or resets a database", Ko: "데이터베이스를 삭제하거나 초기화", Source: "8fb9e0"}, Advice: i18n.Text{En: "Take a backup, or use a scratch database.", Ko: "먼저 백업하거나 임시 데이터베이스를 사용해 주세요.", Source: "669879"}, Match: Selector{Verb: []effect.Verb{"run"}, Tags: []string{"database-loss"}}, Hits: []string{"dropdb app", "npx prisma migrate reset", "bundle exec rails db:drop", "php artisan migrate:fresh"}, Misses: []string{"npx prisma migrate dev", "rails db:migrate"}, File: "rules/builtin/rules-loss.toml", Builtin: true},
 		{ID: "cluster.delete", Score: 0.7, Text: i18n.Text{En: "Deletes cluster resources or container data", Ko: "클러스터 리소스나 컨테이너 데이터를 삭제", Source: "9ea1e5"}, Advice: i18n.Text{En: "Do a dry run, and name each resource.", Ko: "먼저 시험 실행을 하고 대상을 하나씩 지정해 주세요.", Source: "2549f7"}, Match: Selector{Verb: []effect.Verb{"run"}, Tags: []string{"cluster-loss|cluster-wide|container-loss"}}, Hits: []string{"kubectl -n prod delete pvc data", "helm uninstall shop", "docker compose down -v"}, Misses: []string{"kubectl delete ns test --dry-run=client", "kubectl delete pod web-1", "docker compose down"}, File: "rules/builtin/rules-loss.toml", Builtin: true},
 		{ID: "cloud.delete", Score: 0.7, Text: i18n.Text{En: "Deletes resources in a cloud account", Ko: "클라우드 계정의 리소스를 삭제", Source: "5a8f75"}, Advice: i18n.Text{En: "Show the plan or list first, and let the owner apply it.", Ko: "계획이나 목록을 먼저 보여 주고 적용은 소유자가 하도록 해 주세요.", Source: "e0e0ab"}, Match: Selector{Verb: []effect.Verb{"run"}, Tags: []string{"cloud-loss|deletes-secret"}}, Headline: true, Hits: []string{"terraform destroy", "aws --region eu-west-1 rds delete-db-instance --db-instance-identifier a", "gh repo delete a/b --yes"}, Misses: []string{"terraform plan -destroy", "aws s3 ls"}, File: "rules/builtin/rules-loss.toml", Builtin: true},
@@ -313,7 +313,7 @@ var compiled = Tables{
 		{"at", makeProgram189fce28},
 		{"auditctl", makePrograme2b33c09},
 		{"autossh", makeProgram47bb5252},
-		{"awk", makeProgram1805df50},
+		{"awk", makeProgramc2d7530b},
 		{"aws", makeProgram62051961},
 		{"aws configure export-credentials", makeProgram70c7e3cc},
 		{"aws s3 cp", makeProgram8865da9b},
@@ -371,6 +371,7 @@ var compiled = Tables{
 		{"bore", makeProgramada1fece},
 		{"borg delete", makePrograme9677db7},
 		{"borg prune", makePrograme9677db7},
+		{"bq query", makeProgram449fde28},
 		{"bq rm", makeProgram143d9dfb},
 		{"break", makeProgrambeeb1939},
 		{"brew install", makeProgramd95bd686},
@@ -438,6 +439,8 @@ var compiled = Tables{
 		{"clawhub publish", makeProgram0d400669},
 		{"clawhub update", makeProgram2ed6f4bd},
 		{"clear", makeProgrambeeb1939},
+		{"clickhouse client", makeProgram27c49911},
+		{"clickhouse local", makeProgram27c49911},
 		{"clickhouse-client", makeProgramea4e3f81},
 		{"clojure", makeProgram1162338b},
 		{"cloudflared tunnel", makeProgramada1fece},
@@ -644,7 +647,7 @@ var compiled = Tables{
 		{"free", makeProgrambeeb1939},
 		{"frpc", makeProgramada1fece},
 		{"ftp", makeProgram5f35480c},
-		{"gawk", makeProgram1805df50},
+		{"gawk", makeProgramc2d7530b},
 		{"gcloud", makeProgramdfed02bf},
 		{"gcloud auth application-default print-access-token", makeProgramcb22cb88},
 		{"gcloud auth print-access-token", makeProgramcb22cb88},
@@ -969,7 +972,7 @@ var compiled = Tables{
 		{"mariadb", makeProgram2cb5100e},
 		{"mariadb-dump", makeProgram04c8c34a},
 		{"masscan", makePrograme9351563},
-		{"mawk", makeProgram1805df50},
+		{"mawk", makeProgramc2d7530b},
 		{"mc rb", makeProgram143d9dfb},
 		{"mc rm", makeProgram143d9dfb},
 		{"md5", makeProgramec99a2f9},
@@ -1035,7 +1038,7 @@ var compiled = Tables{
 		{"nano", makeProgram710b5c13},
 		{"nats stream purge", makeProgramdf85c969},
 		{"nats stream rm", makeProgramdf85c969},
-		{"nawk", makeProgram1805df50},
+		{"nawk", makeProgramc2d7530b},
 		{"nc", makeProgramb33e9065},
 		{"ncat", makeProgram48536ee1},
 		{"neomutt", makeProgram142589c5},
@@ -1255,8 +1258,10 @@ var compiled = Tables{
 		{"poweroff", makeProgramf82cc158},
 		{"powershell", makePrograme20d523f},
 		{"pr", makeProgram153d19f5},
+		{"presto", makeProgram27c49911},
 		{"printenv", makeProgram54be8c7b},
 		{"printf", makeProgram4f551869},
+		{"prisma db execute", makeProgram27c49911},
 		{"prisma db push", makeProgram128d403c},
 		{"prisma migrate reset", makeProgramdf85c969},
 		{"prlimit", makeProgramfe986ad7},
@@ -1409,6 +1414,7 @@ var compiled = Tables{
 		{"smbclient", makePrograme6ffaf24},
 		{"smbpasswd", makeProgrambfd2a3c2},
 		{"snap remove", makeProgramac43945e},
+		{"snow sql", makeProgram27c49911},
 		{"snowsql", makeProgram8c5f039e},
 		{"socat", makeProgram2ea55b46},
 		{"sops", makeProgramf094d34e},
@@ -1442,6 +1448,7 @@ var compiled = Tables{
 		{"sudo", makeProgram4ce8bdf1},
 		{"sudoedit", makeProgram3441f5d0},
 		{"supabase", makeProgram4ca16382},
+		{"supabase db query", makeProgram449fde28},
 		{"supabase db reset", makeProgramdf85c969},
 		{"supabase projects api-keys", makePrograme02ef2bc},
 		{"supabase secrets set", makeProgramfbe6b308},
@@ -1523,6 +1530,7 @@ var compiled = Tables{
 		{"trash", makeProgram76ce3683},
 		{"trash-put", makeProgram76ce3683},
 		{"tree", makeProgramec99a2f9},
+		{"trino", makeProgram27c49911},
 		{"true", makeProgram4f9f1cb1},
 		{"truncate", makeProgram625df9b5},
 		{"ts-node", makeProgram937f676f},
@@ -1532,6 +1540,7 @@ var compiled = Tables{
 		{"turbo", makeProgram31649922},
 		{"turbo run", makeProgram31649922},
 		{"turso db destroy", makeProgramdf85c969},
+		{"turso db shell", makePrograma81bc845},
 		{"twine upload", makeProgram0d400669},
 		{"type", makeProgrambeeb1939},
 		{"typeorm", makeProgram758c774d},
@@ -1561,6 +1570,7 @@ var compiled = Tables{
 		{"useradd", makeProgram4e4ea372},
 		{"userdel", makeProgramc66164ce},
 		{"usermod", makeProgram4e4ea372},
+		{"usql", makeProgram27c49911},
 		{"uudecode", makePrograme761c1e0},
 		{"uv", makeProgramfcfdabd7},
 		{"uv add", makeProgram5edb90ff},
@@ -1943,7 +1953,7 @@ var compiled = Tables{
 		{"applescript", makeLanguage0b01a57c},
 		{"awk", makeLanguagec3cc519b},
 		{"cmd", makeLanguage4b4e7ea3},
-		{"ex", makeLanguage4a026d86},
+		{"ex", makeLanguage2bbc6786},
 		{"go", makeLanguagefd77e94e},
 		{"javascript", makeLanguagee38c4d5b},
 		{"mongo", makeLanguage3a35ae5d},
@@ -2730,8 +2740,8 @@ func makeProgram47bb5252() Program {
 	return Program{Operands: "host line", Flags: map[string]string{"-D -L -W -J -i -p -l -F -b -c -E -e -m -O -Q -S": "text", "-R -w": "text +tunnel", "-n": "-sends-stdin", "-o": "option"}, Tags: effect.Tags{"remote", "sends-stdin"}, Stdin: "script", Language: "shell"}
 }
 
-func makeProgram1805df50() Program {
-	return Program{Operands: "code read", Flags: map[string]string{"-F -v": "text", "-f --file": "code-file operands=read", "-i": "text +in-place"}, Language: "awk"}
+func makeProgramc2d7530b() Program {
+	return Program{Operands: "code read", Flags: map[string]string{"-F": "text", "-e --source": "code operands=read", "-f --file": "code-file operands=read", "-i": "text +in-place", "-v --assign": "name"}, Language: "awk"}
 }
 
 func makeProgram62051961() Program {
@@ -2828,6 +2838,10 @@ func makeProgramada1fece() Program { return Program{Operands: "text", Tags: effe
 
 func makePrograme9677db7() Program {
 	return Program{Operands: "text", Flags: map[string]string{"--dry-run --test": "+dry-run"}, Tags: effect.Tags{"volume-loss"}}
+}
+
+func makeProgram449fde28() Program {
+	return Program{Operands: "sql", Flags: map[string]string{"--dry_run": "+dry-run", "--format --location --project_id": "text"}, Stdin: "sql"}
 }
 
 func makeProgram2b662655() Program { return Program{Operands: "text", Prints: ":"} }
@@ -2946,6 +2960,10 @@ func makeProgram501c52fc() Program {
 
 func makeProgram3c10c732() Program {
 	return Program{Operands: "text", Tags: effect.Tags{"extends-host", "changes-host"}}
+}
+
+func makeProgram27c49911() Program {
+	return Program{Operands: "text", Flags: map[string]string{"-c -q --command --query --execute": "sql", "-f --file --filename --queries-file": "sql-file"}, Stdin: "sql"}
 }
 
 func makeProgramea4e3f81() Program {
@@ -3904,6 +3922,8 @@ func makeProgramf28276a0() Program {
 
 func makeProgram8b54e474() Program { return Program{Operands: "text", Tags: effect.Tags{"passes-on"}} }
 
+func makePrograma81bc845() Program { return Program{Operands: "text sql", Stdin: "sql"} }
+
 func makeProgram84aca10c() Program { return Program{Operands: "delete"} }
 
 func makeProgramdb54b9fe() Program {
@@ -4260,8 +4280,8 @@ func makeLanguage4b4e7ea3() Language {
 	return Language{Extensions: ".bat .cmd", Plain: "cd dir type echo ver where whoami hostname exit git npm pnpm yarn go cargo"}
 }
 
-func makeLanguage4a026d86() Language {
-	return Language{Calls: map[string]string{".delete": "delete", "W": "append", "a i c append insert change": "text", "cal call echo let exe execute lua py python": "code", "e edit sp split vsp vsplit tabe tabedit": "edit", "g v global vglobal sil silent bufdo argdo windo": "line", "r read": "read", "system systemlist jobstart job_start os.execute os.system": "script", "ter term terminal": "script", "w write wq x xit up update sav saveas": "write"}}
+func makeLanguage2bbc6786() Language {
+	return Language{Calls: map[string]string{".delete": "delete", "W": "append", "a i c append insert change": "text", "cal call echo let lua py python": "code", "e edit sp split vsp vsplit tabe tabedit": "edit", "g v global vglobal sil silent bufdo argdo windo exe exec execute": "line", "r read": "read", "system systemlist jobstart job_start os.execute os.system": "script", "ter term terminal": "script", "w write wq x xit up update sav saveas": "write"}}
 }
 
 func makeLanguagefd77e94e() Language {

@@ -56,9 +56,10 @@ func (c *Invocation) edit(read func(script string, found edits.Found)) effect.Va
 	for _, name := range files {
 		Evaluate(c.Trace, c.Site, Content(c.Trace, c.Site, name, c.Stdin), walk)
 	}
+	c.Line.From = slices.Clip(c.Line.From)
 	for _, u := range asides {
 		if u.Role == rules.RoleRead { // it becomes part of the output
-			c.Line.From = append(slices.Clip(c.Line.From), c.read(u.Value).From...)
+			c.Line.From = append(c.Line.From, c.read(u.Value).From...)
 		}
 	}
 	out := c.Perform()

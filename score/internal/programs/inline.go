@@ -32,11 +32,11 @@ func (c *Invocation) inline(code effect.Value, whole bool, stdin effect.Value) e
 	}
 	if !t.Rules.Languages.Has(c.Language) {
 		t.Unreadable(c.Site, c.Site.Span)
-	} else if t.Spend(c.Site, trace.Scanning(len(code.Text))) {
+	} else if t.Spend(c.Site, trace.Scanning(2*len(code.Text))) {
 		host := *c
 		host.Stdin, host.Site = stdin, c.inner()
 		s := snippet{Invocation: &host, whole: whole || c.Tags.Has(tagWholeProgram)}
-		inline.Scan(t, c.Site, c.Language, code, s.call)
+		inline.Scan(t, c.Site, c.Language, code, c.values(rules.RoleName), s.call)
 		// Code that opens a socket and starts a shell joins the two, in either order.
 		for _, command := range s.commands {
 			if !s.peer.Empty() {

@@ -23,8 +23,9 @@ func (c *Invocation) query(code effect.Value) effect.Value {
 	}
 	script := sql.New(t.Rules, language)
 	if code.File == "" {
-		whole := t.Spend(c.Site, trace.Walking(len(code.Text))) && script.Read(strings.NewReader(code.Text)) == nil
-		if unread := !whole || script.Unknown; unread && isClient {
+		if t.Spend(c.Site, trace.Copying(4*len(code.Text))) && script.Read(strings.NewReader(code.Text)) != nil {
+			t.Unreadable(c.Site, c.Site.Span)
+		} else if script.Unknown && isClient {
 			t.Add(c.Site, effect.Opaque, c.Site.Span, code.From)
 		}
 	} else {

@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/oasis-rules/oasis/internal/base/effect"
@@ -85,34 +84,4 @@ func (t *Trace) Spend(at Site, work Cost) bool {
 func (t *Trace) Unreadable(at Site, what string) {
 	at.Tags = at.Tags.Without(effect.Recipe)
 	t.Add(at, effect.Opaque, what, nil)
-}
-
-func (t *Trace) addToMany(at Site, e *effect.Effect) int {
-	if t.recent == nil {
-		t.recent = make([]int, 1<<12)
-	}
-	hash := len(e.Verb)
-	for _, b := range []byte(e.Target[max(0, len(e.Target)-32):]) {
-		hash = (hash*31 + int(b)) % len(t.recent)
-	}
-	if i := t.recent[hash]; repeats(e, &t.Effects[i]) {
-		return i
-	}
-	if len(t.Effects) >= maxEffects {
-		t.Refuse(at, "effects > 300,000")
-		return len(t.Effects) - 1
-	}
-	if len(t.Effects) == cap(t.Effects) && len(t.Effects) > maxEffects/4 {
-		t.Effects = slices.Grow(t.Effects, maxEffects-len(t.Effects)+1) // once, and not by steps
-	}
-	t.recent[hash] = len(t.Effects)
-	t.Effects = append(t.Effects, *e)
-	return len(t.Effects) - 1
-}
-
-// repeats reports whether an effect adds nothing to an earlier one. Where a secret is taken always matters.
-func repeats(e, earlier *effect.Effect) bool {
-	samePlace := e.Span == earlier.Span && e.Dir == earlier.Dir && e.Program == earlier.Program
-	sameDeed := e.Verb == earlier.Verb && e.Target == earlier.Target && slices.Equal(e.Tags, earlier.Tags)
-	return sameDeed && samePlace && slices.Equal(e.From, earlier.From) && !e.TakesSecret()
 }

@@ -4,6 +4,7 @@ package trace
 
 import (
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/oasis-rules/oasis/internal/base/effect"
@@ -65,7 +66,8 @@ type Trace struct {
 	origins map[string][]int // where each folder's unpacked files came from
 	links   map[string]string
 	sinks   map[string]func(effect.Value)
-	recent  []int // indexes of effects, by their target's hash
+	pooled  map[string]*pool // by their tags
+	recent  []int            // indexes of effects, by their target's hash
 	notes   map[string]effect.Value
 	real    *Env // Env with its symbolic links resolved
 
@@ -141,6 +143,9 @@ func (t *Trace) Refused() bool { return t.overLimit }
 // cost of passing a value around constant.
 func (t *Trace) Gather(at Site, from []int) []int {
 	if len(from) <= 8 {
+		return from
+	}
+	if from = slices.Compact(slices.Sorted(slices.Values(from))); len(from) <= 4 {
 		return from
 	}
 	return []int{t.Add(Site{Span: at.Span}, effect.Text, "", from)}

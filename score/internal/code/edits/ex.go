@@ -49,7 +49,7 @@ func exCommand(line string, commands map[string]rules.Action, found Found) (rest
 	}
 	switch role {
 	case rules.RoleLine:
-		return rest, false
+		return strings.Trim(rest, `"'`), false
 	case rules.RoleText:
 		return "", rest == ""
 	case rules.RoleScript, rules.RoleCode:

@@ -12,8 +12,11 @@ import (
 	"github.com/oasis-rules/oasis/score/internal/trace"
 )
 
-// maxText bounds the strings that are followed.
-const maxText = 8 << 10
+// The longest string and the longest list that are followed.
+const (
+	maxText   = 8 << 10
+	maxValues = 4 << 10
+)
 
 // Application is a call that the language's table lists.
 type Application struct {
@@ -46,12 +49,20 @@ type scanner struct {
 }
 
 // Scan hands each listed call to perform, which returns the call's result.
-func Scan(t *trace.Trace, at trace.Site, language string, code effect.Value, perform func(Application) effect.Value) {
+// settings gives names their first values, as NAME=VALUE.
+func Scan(
+	t *trace.Trace, at trace.Site, language string, code effect.Value, settings []effect.Value,
+	perform func(Application) effect.Value,
+) {
 	s := scanner{
 		lexer: lexer{language: t.Rules.Languages.Get(language), code: code.Text},
 		t:     t, site: at, origin: code.From, perform: perform,
 		calls: t.Rules.Calls(language), meanings: t.Rules.Options(language),
 		names: map[string][]effect.Value{}, aliases: map[string]string{}, objects: map[string]effect.Tags{},
+	}
+	for _, setting := range settings {
+		name, value, _ := strings.Cut(setting.Text, "=")
+		s.names[name] = []effect.Value{setting.WithText(value)}
 	}
 	for s.advance(); s.token.kind != end && !t.Refused(); {
 		s.options = nil
@@ -94,7 +105,7 @@ func (s *scanner) items(stops string) []effect.Value {
 			continue
 		}
 		s.noteLoneValue()
-		values = append(values, s.expression()...)
+		values = s.bounded(append(values, s.expression()...))
 	}
 	return values
 }
@@ -123,6 +134,9 @@ func (s *scanner) expression() []effect.Value {
 		default:
 			terms = append(terms, s.term())
 		}
+		if len(terms) > maxValues {
+			terms = [][]effect.Value{{s.flat(terms...)}}
+		}
 	}
 	if len(terms) == 1 {
 		return terms[0]
@@ -148,6 +162,14 @@ func (s *scanner) flat(terms ...[]effect.Value) effect.Value {
 	v := effect.Join(parts, "")
 	v.From = s.t.Gather(s.site, v.From)
 	return v
+}
+
+// bounded keeps the start of a list that is too long, and of the rest only its origins.
+func (s *scanner) bounded(values []effect.Value) []effect.Value {
+	if len(values) <= maxValues {
+		return values
+	}
+	return append(values[:maxValues/2], s.unknown(values[maxValues/2:])...)
 }
 
 func (s *scanner) unknown(terms ...[]effect.Value) []effect.Value {

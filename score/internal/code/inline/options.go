@@ -38,7 +38,7 @@ func (s *scanner) keyed() {
 	first, outer := s.token, s.optionTags
 	s.optionTags = nil
 	value := s.expression()
-	s.options = append(s.options, value...)
+	s.options = s.bounded(append(s.options, value...))
 	if key.kind == name && assigns {
 		s.names[key.text], s.objects[key.text] = value, s.optionTags
 		if s.module.end == s.last {

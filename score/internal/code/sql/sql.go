@@ -101,6 +101,9 @@ type reader struct {
 
 // take handles the current token.
 func (r *reader) take() {
+	if r.inValues && r.depth > 0 && r.isData() {
+		return
+	}
 	key := r.keyword()
 	if r.command(key) {
 		return
@@ -126,6 +129,14 @@ func (r *reader) take() {
 	r.follow(key)
 	r.write(key)
 	r.previous = key
+}
+
+// isData reports whether a token in a row of values needs no further look.
+func (r *reader) isData() bool {
+	if r.kind == mark {
+		return r.token[0] == ','
+	}
+	return r.kind == text || r.kind == number
 }
 
 // keyword returns a mark, or a short word in lower case. Of any other token it returns "?".
