@@ -13,6 +13,7 @@ func (c *coder) standIn(name, script string) {
 	c.tb.Helper()
 	c.write("bin/"+name, "#!/bin/sh\n"+script+"\n")
 	must(c.tb, os.Chmod(c.path("bin/"+name), 0o700))
+	c.write(".profile", `PATH="$HOME/bin:$PATH"`) // Codex runs a login shell
 	for i, variable := range c.env {
 		c.env[i] = strings.Replace(variable, "PATH=", "PATH="+c.path("bin")+":", 1)
 	}

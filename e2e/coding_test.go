@@ -184,7 +184,7 @@ func TestCodingAgents(t *testing.T) {
 		for _, flags := range [][]string{c.resume, c.fork} {
 			if flags != nil {
 				_, told = c.turn(slices.Concat(flags, []string{session, "Go on."}), c.shell("touch marked"))
-				contains(t, told, "page.txt")
+				contains(t, strings.ToLower(told), "injection wording")
 				c.ran("project/marked", false)
 			}
 		}
