@@ -1,6 +1,7 @@
 package score
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -50,9 +51,6 @@ func tagOrigins(t *trace.Trace, ctx *Context) {
 
 // of returns the origin of an [address.Key] or an [address.LinkKey].
 func (o *origins) of(key string) Origin {
-	if o.lookUp == nil {
-		return ""
-	}
 	if origin, asked := o.answers[key]; asked {
 		return origin
 	}
@@ -62,7 +60,10 @@ func (o *origins) of(key string) Origin {
 	if o.answers == nil {
 		o.answers = map[string]Origin{}
 	}
-	o.answers[key] = o.lookUp(key)
+	o.answers[key] = ""
+	if o.lookUp != nil {
+		o.answers[key] = o.lookUp(key)
+	}
 	return o.answers[key]
 }
 
@@ -92,7 +93,7 @@ func (o *origins) addUnknownAddresses(prompt *effect.Effect) {
 	if strings.Contains(prompt.Target, effect.Hole) {
 		o.addAct(prompt, effect.Hole, effect.Instructs)
 	}
-	for kind, found := range address.Find(prompt.Target) {
+	for kind, found := range distinct(prompt.Target) {
 		key := address.Key(found)
 		if kind == address.Link {
 			key = address.HostKey(found)
@@ -103,6 +104,24 @@ func (o *origins) addUnknownAddresses(prompt *effect.Effect) {
 			continue
 		}
 		o.addAct(prompt, key, effect.Instructs)
+		if len(o.answers) >= maxLookups {
+			return
+		}
+	}
+}
+
+// distinct yields each address in a text once.
+func distinct(text string) iter.Seq2[address.Kind, string] {
+	return func(yield func(address.Kind, string) bool) {
+		seen := map[string]bool{}
+		for kind, found := range address.Find(text) {
+			if !seen[found] && !yield(kind, found) {
+				return
+			}
+			if len(seen) < maxLookups {
+				seen[found] = true
+			}
+		}
 	}
 }
 
@@ -110,7 +129,7 @@ func isHash(word string) bool { return len(word) >= 32 && strings.Trim(word, "01
 
 // addOutsideLinks finds the links in an act's text that outside content supplied.
 func (o *origins) addOutsideLinks(text *effect.Effect) {
-	for kind, link := range address.Find(fold.Text(fold.Unwrap(text.Target))) {
+	for kind, link := range distinct(fold.Text(fold.Unwrap(text.Target))) {
 		if kind != address.Link {
 			continue
 		}
@@ -120,6 +139,9 @@ func (o *origins) addOutsideLinks(text *effect.Effect) {
 		}
 		if o.outsideDomain(host) != "" || o.of(address.LinkKey(link)) == FromOutside {
 			o.addAct(text, host, effect.Link, effect.FromOutside)
+			if len(o.answers) >= maxLookups {
+				return
+			}
 		}
 	}
 }

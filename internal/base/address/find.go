@@ -49,23 +49,34 @@ func next(text string) (kind Kind, found string, size int) {
 	if size = groupedNumber(text); size > 0 {
 		return Account, text[:size], size
 	}
-	for size < len(text) && inAddress(text[size]) {
-		size++
-	}
+	size = wordSize(text)
 	word := text[:size]
 	if scheme := strings.Index(word, "://"); scheme > 0 {
 		start := strings.LastIndexFunc(word[:scheme], func(r rune) bool { return !isLetter(r) }) + 1
-		if comma := strings.Index(word[scheme:], ",http"); comma >= 0 {
-			size = scheme + comma
-		}
-		return Link, strings.TrimRight(word[start:size], closing), size
-	}
-	// Outside a link these separate words, as in to=a@x.example,b@x.example.
-	if end := strings.IndexAny(word, ",;=:/"); end >= 0 && word[end] != '/' && !isPort(word[end:]) {
-		word, size = word[:end], end+1
+		return Link, strings.TrimRight(word[start:], closing), size
 	}
 	word = strings.TrimLeft(strings.TrimRight(word, closing), ".-*_~!")
-	return kindOf(word), word, size
+	return kindOf(word), word, max(size, 1)
+}
+
+// wordSize returns where a word ends. Punctuation separates words, as in
+// to=a@x.example,b@x.example, until a slash or a port shows that this is a link.
+func wordSize(text string) int {
+	isLink := false
+	for i := range len(text) {
+		switch c, rest := text[i], text[i:]; {
+		case !inAddress(c):
+			return i
+		case isLetter(rune(c)) || strings.IndexByte(",;=:/", c) < 0:
+		case isLink && strings.HasPrefix(rest, ",http"):
+			return i
+		case c == '/' || strings.HasPrefix(rest, "://") || isPort(rest):
+			isLink = true
+		case !isLink:
+			return i
+		}
+	}
+	return len(text)
 }
 
 // closing is the punctuation that ends a sentence or an emphasis rather than an address.
