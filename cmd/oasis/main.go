@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,6 +20,7 @@ import (
 	"github.com/oasis-rules/oasis/i18n"
 	"github.com/oasis-rules/oasis/internal/record/config"
 	"github.com/oasis-rules/oasis/render"
+	"github.com/oasis-rules/oasis/score"
 )
 
 // exit is an error that only sets the exit status: its cause has been shown.
@@ -41,7 +43,12 @@ type app struct {
 	langFlag, homeFlag string
 }
 
-func main() { os.Exit(run(os.Args[1:])) }
+func main() {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(score.MemoryLimit)
+	}
+	os.Exit(run(os.Args[1:]))
+}
 
 func run(args []string) int {
 	a := &app{in: os.Stdin, out: os.Stdout, err: os.Stderr, langFlag: flagValue(args, "--lang"), homeFlag: flagValue(args, "--home")}
