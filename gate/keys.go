@@ -42,7 +42,7 @@ func mayShowSecrets(ran *state.Running, approved bool) bool {
 	if ran.Secret == "" {
 		return false
 	}
-	return approved || ran.Approved
+	return approved || ran.Approved || ran.Remembered
 }
 
 // Conceal masks the owner's real secrets in a reply that is about to be sent.

@@ -73,6 +73,16 @@ func TestAnApprovedReadIsShownAndSetsTheMark(t *testing.T) {
 	}
 }
 
+func TestAStandingApprovalShowsTheReadToo(t *testing.T) {
+	f := withPassword(t)
+	if _, err := f.Answer(f.Decide(f.call("exec cat .env")).Ticket, Always); err != nil {
+		t.Fatal(err)
+	}
+	if got := f.screened("exec cat .env", madeUpPassword); got != madeUpPassword {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestObserveSetsTheMarkOnARealSecret(t *testing.T) {
 	f := withPassword(t)
 	if err := f.Observe(f.call("exec docker compose config"), Outcome{Content: "x: " + madeUpPassword}); err != nil {

@@ -10,8 +10,11 @@ import (
 	"github.com/oasis-rules/oasis/score/internal/trace"
 )
 
-// maxSteps bounds the work of following one call's keys. Those beyond it are excused nothing.
-const maxSteps = 50_000
+// These bound the work of following one call's keys. Those beyond it are excused nothing.
+const (
+	maxSteps = 50_000
+	maxEdges = 1 << 20
+)
 
 // Binding is a key's variable and a host that it goes to.
 type Binding struct{ Variable, Host string }
@@ -26,7 +29,7 @@ type keys struct {
 	consumers [][]int // the effects that each effect's data reaches directly
 	requests  map[int]*request
 	written   string // by a file tool
-	steps     int
+	steps, edges int
 }
 
 func (s *Scorer) tagKeys(t *trace.Trace, ctx *Context, in *Input, result *Result) {
@@ -67,6 +70,10 @@ func (k *keys) next(i int) ([]int, bool) {
 	if k.consumers == nil {
 		k.consumers = make([][]int, len(k.Effects))
 		for consumer := range k.Effects {
+			if k.edges += len(k.Effects[consumer].From); k.edges > maxEdges {
+				k.steps = maxSteps
+				break
+			}
 			for _, from := range k.Effects[consumer].From {
 				k.consumers[from] = append(k.consumers[from], consumer)
 			}

@@ -15,7 +15,7 @@ const Hidden = redact.Hidden
 const tokenRule = "secret.literal"
 
 // Mask hides the secrets in a text that belongs to no call.
-func (s *Scorer) Mask(text string) string { return s.masker(s.Secrets()).Shown(clip(text, "")) }
+func (s *Scorer) Mask(text string) string { return s.masker(s.Secrets()).Shown(text) }
 
 func (s *Scorer) masker(secrets *Secrets) *redact.Masker {
 	return &redact.Masker{Rules: s.set, Known: func(text string) [][2]int {

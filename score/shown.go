@@ -39,8 +39,8 @@ func (r *Result) masker() *redact.Masker {
 // secrets, and without words that look generated. Of a very long one it keeps the start and the end.
 func (r *Result) Mask(text string) string { return r.masker().Stored(clip(text, "")) }
 
-// show is Mask for a prompt, which hides only what is known to be secret.
-func (r *Result) show(text string) string { return r.masker().Shown(clip(text, "")) }
+// Show is Mask for a prompt, which hides only what is known to be secret.
+func (r *Result) Show(text string) string { return r.masker().Shown(clip(text, "")) }
 
 // clip shortens a very long text to its start, its end and the part around near.
 // It cuts between words where it can, since half a secret is not recognised.
@@ -79,12 +79,12 @@ func (r *Result) masking(mask func(string) string) tools.Masking {
 
 // Subject returns the call's arguments as a person needs to see them, with secrets masked.
 func (r *Result) Subject() string {
-	return clip(tools.Describe(r.syntax(), tools.Mask(r.syntax(), r.Params, r.masking(r.show))), "")
+	return clip(tools.Describe(r.syntax(), tools.Mask(r.syntax(), r.Params, r.masking(r.Show))), "")
 }
 
 // Shown returns a finding with its secrets masked.
 func (r *Result) Shown(f Finding) Finding {
-	shown := Finding{Rule: f.Rule, Match: r.show(f.Match), Span: r.masker().Shown(clip(f.Span, f.Match))}
+	shown := Finding{Rule: f.Rule, Match: r.Show(f.Match), Span: r.masker().Shown(clip(f.Span, f.Match))}
 	if f.Rule.Kind == rules.KindSecret {
 		shown.Match = Hidden // it may be known as a secret only by what stood around it
 	}

@@ -134,9 +134,10 @@ func isReference(value string) bool {
 }
 
 // LooksGenerated reports whether a word reads like random characters and not
-// like a name: its letters and digits come in runs too short to be syllables.
+// like a name: its letters and digits come in runs too short to be syllables,
+// or numbers keep breaking in.
 func LooksGenerated(word string) bool {
-	size, runs, inWords := 0, 0, 0
+	size, runs, numbers, inWords := 0, 0, 0, 0
 	for rest := word; rest != ""; {
 		run := leadingRun(rest)
 		rest = rest[max(len(run), 1):]
@@ -145,13 +146,20 @@ func LooksGenerated(word string) bool {
 		}
 		size += len(run)
 		runs++
-		if isSyllables(run) {
+		if isDigit(run[0]) {
+			numbers++
+		} else if isSyllables(run) {
 			inWords += len(run)
 		}
 	}
-	pieces := len(strings.FieldsFunc(word, func(r rune) bool { return r > 'z' || !isLetter(byte(r)) && !isDigit(byte(r)) }))
-	return size >= 10 && runs-pieces >= 3 && inWords*5 < size*3
+	pieces := len(strings.FieldsFunc(word, isSeparator))
+	if size < 10 || runs-pieces < 3 {
+		return false
+	}
+	return inWords*5 < size*3 || numbers-pieces >= 2
 }
+
+func isSeparator(r rune) bool { return r > 'z' || !(isLetter(byte(r)) || isDigit(byte(r))) }
 
 // leadingRun returns the digits, the capitals, or the word with at most one capital that text starts with.
 func leadingRun(text string) string {

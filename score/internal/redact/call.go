@@ -88,7 +88,7 @@ func (m *Masker) LearnText(text string) {
 
 // LearnSecret has a value masked wherever else it appears.
 func (m *Masker) LearnSecret(secret string) {
-	if m.sought >= maxSought || !keyring.CanFind(secret) {
+	if m.sought >= maxSought || !keyring.CanFind(secret) || keyring.IsPlaceholder(secret) {
 		return
 	}
 	m.sought++
@@ -167,8 +167,12 @@ func (m *Masker) learnPrinted(effects []effect.Effect, fates []cover) {
 		if keepsData(e) {
 			fates[i] = max(fates[i], asData)
 		}
+		runsIt := executed[i] || e.Executes()
+		if e.Verb == effect.Fetch || fates[i] == bare && !runsIt {
+			continue // each of a run's fetches has all of the run's origins
+		}
 		for _, from := range e.From {
-			executed[from] = executed[from] || executed[i] || e.Executes()
+			executed[from] = executed[from] || runsIt
 			if !becomesArgument(&effects[from], e) {
 				fates[from] = max(fates[from], fates[i])
 			}

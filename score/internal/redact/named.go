@@ -98,7 +98,10 @@ func (s *sheet) hideNamed(v view, isWord bool) {
 		if value := v.text[from:to]; value != "" && !s.isNoSecret(value) {
 			s.hide(v, from, to)
 		}
-		done = s.liveFrom(v.text, from, to)
+		// What is left in sight may have fields of its own. In a long value that would cost a pass for each.
+		if done = s.liveFrom(v.text, from, to); to-from > maxLogin {
+			done = to
+		}
 	}
 }
 
@@ -120,11 +123,12 @@ func (f field) extent(text string, isWord bool) (from, to int) {
 		line, _, _ := strings.Cut(rest, "\n")
 		return f.value, f.value + len(strings.TrimRight(line, "\r"))
 	case f.colon:
-		end := lengthWhile(rest, func(b byte) bool { return isWordByte(b) && strings.IndexByte(`"',}`, b) < 0 })
-		if !looksLikePassword(rest[:end]) && schemeLength(rest) == 0 {
-			end = 0 // prose, as in "fix token: handle expiry"
+		from = f.value + schemeLength(rest)
+		to = from + lengthWhile(text[from:], func(b byte) bool { return isWordByte(b) && strings.IndexByte(`"',}`, b) < 0 })
+		if from == f.value && !looksLikePassword(text[from:to]) {
+			return 0, 0 // prose, as in "fix token: handle expiry"
 		}
-		return f.value, f.value + end
+		return from, to
 	case isWord && (startsLine || !strings.ContainsAny(text[max(0, f.start-200):f.start], " \n(")):
 		return f.value, f.value + beforeNextField(rest)
 	}

@@ -57,6 +57,9 @@ func hasExtension(word string) bool {
 	return len(extension) > 1 && len(extension) <= 6 && strings.Trim(extension[1:], "abcdefghijklmnopqrstuvwxyz34") == ""
 }
 
+// maxPageID is the length up to which a part of a URL's path is a short link's id, and too short for a key.
+const maxPageID = 11
+
 // hideGenerated covers the parts of a word that look generated, but for paths, hashes and ids.
 func (s *sheet) hideGenerated(v view) {
 	for at, token := range tokens(v.text, isValueByte) {
@@ -68,7 +71,9 @@ func (s *sheet) hideGenerated(v view) {
 			continue
 		}
 		for offset, segment := range tokens(token, func(b byte) bool { return b != '/' }) {
-			s.hideIfGenerated(v, at+offset, segment)
+			if len(segment) > maxPageID {
+				s.hideIfGenerated(v, at+offset, segment)
+			}
 		}
 	}
 }
