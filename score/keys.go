@@ -26,9 +26,9 @@ type keys struct {
 	ctx    *Context
 	result *Result
 
-	consumers [][]int // the effects that each effect's data reaches directly
-	requests  map[int]*request
-	written   string // by a file tool
+	consumers    [][]int // the effects that each effect's data reaches directly
+	requests     map[int]*request
+	written      string // by a file tool
 	steps, edges int
 }
 
