@@ -78,6 +78,7 @@ func (g *Gate) running(j *judgement) (*state.Running, error) {
 		Outside: !result.Known || result.Tags.Has(effect.Web) || result.Any(bringsOutside),
 		Shell:   result.Tags.Has(effect.Shell), Container: result.Tags.Has(effect.Container),
 		Risky: result.Score >= rules.Risky, Approved: usedOnce || j.ruling.Verdict == verdict.Ask,
+		Remembered: j.ruling.Reason == verdict.Remembered,
 	}
 	used := destinations(result, hasDestination)
 	if len(used) == 0 || j.Conversation == "" {

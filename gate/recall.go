@@ -100,7 +100,11 @@ func strangers(result *score.Result) (names []string) {
 			continue
 		}
 		for _, name := range address.Separate(e.Target) {
-			if !slices.Contains(names, name) && len(names) < maxStrangers {
+			if len(names) == maxStrangers {
+				return names
+			}
+			isSecret := result.Show(name) != name // a webhook's address must not become a contact
+			if !slices.Contains(names, name) && !isSecret {
 				names = append(names, name)
 			}
 		}

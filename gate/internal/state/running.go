@@ -36,6 +36,8 @@ type Running struct {
 	Risky     bool `json:"risky,omitzero"`
 	// Approved is set if the call runs only on the owner's word.
 	Approved bool `json:"approved,omitzero"`
+	// Remembered is set if a standing approval covers it.
+	Remembered bool `json:"remembered,omitzero"`
 
 	// Recipients is whom it speaks to, and Destinations every address that it uses.
 	Recipients   Hashes `json:"recipients,omitempty"`
