@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/oasis-rules/oasis/i18n"
 	"github.com/oasis-rules/oasis/internal/base/effect"
@@ -163,7 +164,7 @@ type ServiceSyntax struct {
 	Phrases  []Phrase
 
 	meanings map[string]Meaning
-	words    map[string]Word
+	words    func() map[string]Word
 	general  *ServiceSyntax // nil in the general reading itself
 }
 
@@ -179,7 +180,8 @@ func (s *Set) Service(name string) *ServiceSyntax {
 		}
 		x := &ServiceSyntax{
 			Patterns: parsePatterns(service.Acts), Phrases: service.Phrases,
-			meanings: map[string]Meaning{}, words: indexWords(service.Verbs, service.Nouns),
+			meanings: map[string]Meaning{},
+			words:    sync.OnceValue(func() map[string]Word { return indexWords(service.Verbs, service.Nouns) }),
 		}
 		for _, names := range slices.Sorted(maps.Keys(service.Params)) {
 			for spelling := range strings.FieldsSeq(names) {

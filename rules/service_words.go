@@ -40,7 +40,7 @@ type Word struct {
 func (w Word) Is(term string) bool { return term == w.Text || slices.Contains(w.classes, term) }
 
 func indexWords(verbs, nouns map[string]string) map[string]Word {
-	index := map[string]Word{}
+	index := make(map[string]Word, 64*len(verbs))
 	add := func(classes map[string]string, mark func(*Word)) {
 		for _, class := range slices.Sorted(maps.Keys(classes)) {
 			for text := range strings.FieldsSeq(classes[class]) {
@@ -60,12 +60,13 @@ func indexWords(verbs, nouns map[string]string) map[string]Word {
 
 // Word looks up a lower-case word. A plural is its noun, and never a verb.
 func (x *ServiceSyntax) Word(text string) Word {
-	if word, known := x.words[text]; known {
+	words := x.words()
+	if word, known := words[text]; known {
 		return word
 	}
 	for _, ending := range [...][2]string{{"s", ""}, {"es", ""}, {"ies", "y"}} {
 		stem, isPlural := strings.CutSuffix(text, ending[0])
-		if word, known := x.words[stem+ending[1]]; isPlural && known {
+		if word, known := words[stem+ending[1]]; isPlural && known {
 			word.Verb = false
 			return word
 		}

@@ -30,6 +30,7 @@ type Call struct {
 	params   []param
 	context  []string // the words of its program's or server's name
 	stdin    effect.Value
+	givens   map[string]bool // what phrases have asked about its arguments
 
 	outcome    rules.Outcome
 	recipients []string // those that its pattern or its own table picks out
@@ -41,6 +42,8 @@ type Call struct {
 	described bool
 	// rehearsed is set if it claims to be a dry run.
 	rehearsed bool
+	// partial is set if some of its parameters were not read.
+	partial bool
 	// raw is set for a web request, whose body is data whatever else it is.
 	raw bool
 }

@@ -129,7 +129,7 @@ func (c *Call) readSubcommands() {
 	if len(name) > 0 {
 		c.outcome = c.readName(name)
 	}
-	isAimed := c.isGiven(withAddress) || c.isWith("recipient+text") || c.isWith("recipient+amount")
+	isAimed := anyTerm("address recipient+text recipient+amount", c.isWith)
 	if c.outcome == nil && isAimed {
 		c.outcome = c.readName(slices.Concat(c.context, name))
 	}

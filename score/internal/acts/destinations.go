@@ -12,7 +12,10 @@ import (
 // classNetwork holds the names of chat services, which say how a message travels and not to whom.
 const classNetwork = "NETWORK"
 
-// destinations returns everyone whom the act reaches. "" stands for those who cannot be seen.
+// maxDestinations is how many are told apart. The rest count as unseen.
+const maxDestinations = 1000
+
+// destinations returns everyone whom the act reaches, sorted. "" stands for those who cannot be seen.
 func (c *Call) destinations() []string {
 	var fields []string
 	switch {
@@ -30,10 +33,11 @@ func (c *Call) destinations() []string {
 	for _, field := range fields {
 		all = append(all, address.Separate(field)...)
 	}
-	if c.outcome.Has(rules.OutcomeUnseen) || c.has("reply-all") {
-		all = append(all, "")
+	all = slices.Compact(slices.Sorted(slices.Values(all)))
+	if len(all) > maxDestinations || c.partial || c.outcome.Has(rules.OutcomeUnseen) || c.has("reply-all") {
+		return slices.Insert(all[:min(len(all), maxDestinations)], 0, "")
 	}
-	return slices.Compact(slices.Sorted(slices.Values(all)))
+	return all
 }
 
 func (c *Call) people() []string {
@@ -94,7 +98,7 @@ func (c *Call) hosts() (hosts []string) {
 	for _, link := range c.values(rules.MeansURL) {
 		hosts = append(hosts, address.Hosts(link)...)
 	}
-	return hosts
+	return slices.DeleteFunc(hosts, func(host string) bool { return !c.trace.IsExternal(host) })
 }
 
 // headerRecipients returns the To, Cc and Bcc of a mail that is given whole, or header by header.

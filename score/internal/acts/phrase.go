@@ -12,6 +12,7 @@ const (
 	classRead        = "READ"
 	classConjunction = "CONJUNCTION"
 	classPreposition = "PREPOSITION"
+	classAdjective   = "ADJECTIVE"
 	classFiller      = "FILLER"
 	// anyNoun, as a phrase's verb, fits a verb that is also a noun, such as order or post.
 	anyNoun = "NOUN"
@@ -85,10 +86,14 @@ func parseClause(words, around []rules.Word) (readings []clause) {
 }
 
 // findVerbs prefers a word that can only be a verb: delete in post_delete, and get in get_post.
-// Among those that are also nouns, one that reads wins, so order_list lists. Otherwise any may be.
+// Among those that are also nouns, one that reads wins, so order_list lists. Otherwise any may be,
+// unless the name starts as latest_release does.
 func findVerbs(words []rules.Word) (places []int) {
 	if i := slices.IndexFunc(words, isSureVerb); i >= 0 {
 		return []int{i}
+	}
+	if indexOf(words, classAdjective) == 0 {
+		return nil
 	}
 	for i, word := range words {
 		if word.Verb && word.Is(classRead) {
@@ -118,7 +123,7 @@ func findObject(before, after, elsewhere []rules.Word) rules.Word {
 
 func lastNoun(words []rules.Word) (rules.Word, bool) {
 	for _, word := range slices.Backward(words) {
-		if word.Noun && !word.Is(classPreposition) && !word.Is(classConjunction) {
+		if word.Noun && !slices.ContainsFunc([]string{classPreposition, classConjunction, classAdjective}, word.Is) {
 			return word, true
 		}
 	}
@@ -163,58 +168,3 @@ func fits(word rules.Word) func(string) bool {
 		return word.Is(term)
 	}
 }
-
-// isWith tests a term such as "recipient+!amount".
-func (c *Call) isWith(term string) bool {
-	for part := range strings.SplitSeq(term, "+") {
-		name, negated := strings.CutPrefix(part, "!")
-		if c.isGiven(name) == negated {
-			return false
-		}
-	}
-	return true
-}
-
-// Terms for arguments that are also known by their shape.
-const (
-	withAddress = "address" // a mail address, phone number or wallet
-	withID      = "id"      // an operand with a digit in it, or a parameter whose name ends so
-	withWallet  = "wallet"  // a wallet's address
-	withText    = "text"    // also an operand that is no plain word
-)
-
-func (c *Call) isGiven(name string) bool {
-	switch name {
-	case withAddress:
-		return len(c.strayAddresses()) > 0 || slices.ContainsFunc(c.values(rules.MeansRecipient), isAddress)
-	case withWallet:
-		return c.hasOperand(isWallet) || slices.ContainsFunc(c.values(rules.MeansRecipient), isWallet)
-	case withID:
-		return c.hasOperand(isID) || slices.ContainsFunc(c.params, param.holdsID)
-	case withText:
-		if c.hasOperand(isProse) {
-			return true
-		}
-	}
-	hasMeaning := func(p param) bool { return string(p.meaning) == name && p.value != "" }
-	return slices.ContainsFunc(c.params, hasMeaning) || c.has(name)
-}
-
-func (c *Call) hasOperand(test func(string) bool) bool {
-	return c.form == inProgram && slices.ContainsFunc(c.operands, func(o operand) bool {
-		return o.after == "" && test(o.text)
-	})
-}
-
-func (p param) holdsID() bool {
-	return strings.HasSuffix(p.key, "id") || strings.HasSuffix(p.key, "ids")
-}
-
-func isID(text string) bool { return isName(text) && hasDigit(text) && !strings.Contains(text, ".") }
-
-func isProse(text string) bool {
-	isPath := strings.ContainsAny(text, "/.") && !strings.Contains(text, " ")
-	return !isName(text) && !isPath
-}
-
-func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/oasis-rules/oasis/internal/base/address"
 	"github.com/oasis-rules/oasis/internal/base/effect"
 	"github.com/oasis-rules/oasis/rules"
 	"github.com/oasis-rules/oasis/score/internal/trace"
@@ -20,23 +19,19 @@ func (c *Call) Record(at trace.Site, run int) {
 	if c.outcome.Has(effect.Instructs) {
 		c.recordPrompt()
 	}
-	if c.kind() == "" || c.rehearsed && c.form == inProgram {
-		return
-	}
-	destinations := c.destinations()
-	if c.rehearsed {
-		c.recordRehearsal(destinations)
-		return
-	}
-	if c.kind() == effect.Speak && t.Effects[run].Tags.Has(effect.Reply) {
-		destinations = slices.DeleteFunc(slices.Clone(c.recipients), func(name string) bool {
-			return slices.Contains(t.Env.OwnChats, name)
-		})
-		if len(destinations) == 0 {
-			return
+	switch {
+	case c.kind() == "":
+	case c.rehearsed:
+		c.recordRehearsal()
+	case c.kind() == effect.Speak && t.Effects[run].Tags.Has(effect.Reply):
+		// With no other recipient it answers the owner or the current chat.
+		isOwnChat := func(name string) bool { return slices.Contains(t.Env.OwnChats, name) }
+		if c.recipients = slices.DeleteFunc(c.recipients, isOwnChat); len(c.recipients) > 0 {
+			c.recordActs(c.destinations())
 		}
+	default:
+		c.recordActs(c.destinations())
 	}
-	c.recordActs(destinations)
 }
 
 func (c *Call) recordActs(destinations []string) {
@@ -63,14 +58,17 @@ func (c *Call) recordActs(destinations []string) {
 		c.recordWords()
 	}
 	if c.kind() == effect.Speak && !atHome && !c.raw {
-		c.recordSends()
+		c.recordSends(destinations)
 	}
 }
 
-// recordRehearsal keeps the destinations of a dry run as acts of no kind. They score only if outside
-// content supplied them, since a tool that has no such parameter may ignore it.
-func (c *Call) recordRehearsal(destinations []string) {
-	for _, destination := range destinations {
+// recordRehearsal keeps the destinations of a tool's dry run as acts of no kind, which score only if
+// outside content supplied them. Unlike a program, a tool may ignore a parameter that it does not have.
+func (c *Call) recordRehearsal() {
+	if c.form == inProgram {
+		return
+	}
+	for _, destination := range c.destinations() {
 		c.add(effect.Act, destination, effect.DryRun)
 	}
 }
@@ -125,90 +123,21 @@ func (c *Call) recordWords() {
 			said = append(said, o.text)
 		}
 	}
-	recorded := c.recordedWords()
+	recorded := c.tagWords()
 	said = slices.DeleteFunc(append(said, c.stdin.Text), func(text string) bool { return recorded[text] })
 	if text := strings.TrimSpace(strings.Join(said, "\n")); text != "" {
-		c.add(effect.Text, text, effect.Outgoing)
+		c.add(effect.Text, text, effect.Outgoing, c.kind())
 	}
 }
 
-// recordedWords returns the outgoing texts that the call's own table has recorded, just before its run.
-func (c *Call) recordedWords() map[string]bool {
+// tagWords gives the act's kind to the outgoing texts that the call's own
+// table has recorded, just before its run, and returns them.
+func (c *Call) tagWords() map[string]bool {
 	recorded := map[string]bool{}
 	for i := c.run - 1; i >= 0 && c.trace.Effects[i].Verb != effect.Run; i-- {
 		if e := &c.trace.Effects[i]; e.Tags.Has(effect.Outgoing) && !e.Tags.Has(effect.FromURL) {
-			recorded[e.Target] = true
+			e.Tags, recorded[e.Target] = e.Tags.With(c.kind()), true
 		}
 	}
 	return recorded
-}
-
-// recordSends tells words from files. Sends that carry only words are left to the act's own
-// rules; a file that goes with a message is sent out, whoever receives it.
-func (c *Call) recordSends() {
-	t := c.trace
-	var sends []int
-	for i := c.run + 1; i < len(t.Effects); i++ {
-		if e := &t.Effects[i]; e.Verb == effect.Send && slices.Contains(e.From, c.run) {
-			sends = append(sends, i)
-		}
-	}
-	attached, carriesFile := c.readAttachments(), c.hasFileUpstream()
-	switch {
-	case len(attached) > 0, carriesFile && len(sends) == 0:
-		t.Add(c.site, effect.Send, c.site.Program, append(attached, c.run), effect.External)
-	case !carriesFile:
-		for _, i := range sends {
-			t.Effects[i].Tags = t.Effects[i].Tags.With(effect.Spoken)
-		}
-	}
-}
-
-// readAttachments reads the files that a program attaches and its table has not read.
-func (c *Call) readAttachments() (reads []int) {
-	if c.form != inProgram {
-		return nil
-	}
-	names := slices.DeleteFunc(c.values(rules.MeansFile), func(name string) bool {
-		return slices.Contains(c.uploads, name)
-	})
-	if c.outcome.Has(rules.OutcomeHeaders) { // a template attaches by <#part filename=…>
-		for _, after := range strings.Split(c.input(), "filename=")[1:] {
-			name, _, _ := strings.Cut(after, ">")
-			names = append(names, strings.Trim(append(strings.Fields(name), "")[0], `"`))
-		}
-	}
-	for _, name := range names {
-		if name != "-" && !address.IsURL(name) {
-			reads = append(reads, c.trace.Read(c.site, effect.Literal(c.trace.ExpandHome(name))).From...)
-		}
-	}
-	return reads
-}
-
-// maxUpstream bounds the search for a file behind what is said. Beyond it, one is assumed.
-const maxUpstream = 256
-
-func (c *Call) hasFileUpstream() bool {
-	pending := slices.Clone(c.trace.Effects[c.run].From)
-	for n := 0; n < len(pending); n++ {
-		e := &c.trace.Effects[pending[n]]
-		if n == maxUpstream || len(e.From) > maxUpstream || c.readsFile(e) {
-			return true
-		}
-		pending = append(pending, e.From...)
-	}
-	return false
-}
-
-// readsFile leaves out a word that only looks like a path, as a mail address does.
-func (c *Call) readsFile(e *effect.Effect) bool {
-	if e.Verb != effect.Read || e.Tags.HasAny(effect.NamesOnly, effect.Harmless) {
-		return false
-	}
-	if c.form == inTool || !e.Tags.Has(effect.Guessed) || e.Tags.Has(effect.Secret) {
-		return true
-	}
-	content, _ := c.trace.Load(c.site, e.Target)
-	return content != ""
 }

@@ -42,6 +42,7 @@ func (c *Call) readRequest(command *Command, rest []operand) {
 func (c *Call) readRoute(method, link string) {
 	route, query, _ := strings.Cut(link, "?")
 	c.addFields(query)
+	c.givens = nil
 	route = "/" + strings.Trim(route, "/")
 	c.outcome, c.operands, c.borrowed = nil, []operand{{text: method}, {text: route}}, true
 	if c.lookUp(); c.outcome == nil {

@@ -1,0 +1,82 @@
+package acts
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/oasis-rules/oasis/rules"
+)
+
+// isWith tests a term such as "recipient+!amount".
+func (c *Call) isWith(term string) bool {
+	for part := range strings.SplitSeq(term, "+") {
+		name, negated := strings.CutPrefix(part, "!")
+		if c.isGiven(name) == negated {
+			return false
+		}
+	}
+	return true
+}
+
+// Terms for arguments that are also known by their shape.
+const (
+	withAddress = "address" // a mail address, phone number or wallet
+	withID      = "id"      // an operand with a digit in it, or a parameter whose name ends so
+	withWallet  = "wallet"  // a wallet's address
+	withLocal   = "local"   // URLs that are all on this machine
+	withAny     = "any"     // a parameter of any kind
+	withText    = "text"    // also an operand that is no plain word
+)
+
+// isGiven looks through the arguments once for each term, however many phrases and readings ask.
+func (c *Call) isGiven(name string) bool {
+	given, asked := c.givens[name]
+	if !asked {
+		if c.givens == nil {
+			c.givens = map[string]bool{}
+		}
+		given = c.findGiven(name)
+		c.givens[name] = given
+	}
+	return given
+}
+
+func (c *Call) findGiven(name string) bool {
+	switch name {
+	case withAddress:
+		return len(c.strayAddresses()) > 0 || slices.ContainsFunc(c.values(rules.MeansRecipient), isAddress)
+	case withWallet:
+		return c.hasOperand(isWallet) || slices.ContainsFunc(c.values(rules.MeansRecipient), isWallet)
+	case withLocal:
+		return len(c.values(rules.MeansURL)) > 0 && len(c.hosts()) == 0
+	case withAny:
+		return slices.ContainsFunc(c.params, func(p param) bool { return p.value != "" }) || c.hasOperand(isID)
+	case withID:
+		return c.hasOperand(isID) || slices.ContainsFunc(c.params, param.holdsID)
+	case withText:
+		if c.hasOperand(isProse) {
+			return true
+		}
+	}
+	hasMeaning := func(p param) bool { return string(p.meaning) == name && p.value != "" }
+	return slices.ContainsFunc(c.params, hasMeaning) || c.has(name)
+}
+
+func (c *Call) hasOperand(test func(string) bool) bool {
+	return c.form == inProgram && slices.ContainsFunc(c.operands, func(o operand) bool {
+		return o.after == "" && test(o.text)
+	})
+}
+
+func (p param) holdsID() bool {
+	return strings.HasSuffix(p.key, "id") || strings.HasSuffix(p.key, "ids")
+}
+
+func isID(text string) bool { return isName(text) && hasDigit(text) && !strings.Contains(text, ".") }
+
+func isProse(text string) bool {
+	isPath := strings.ContainsAny(text, "/.") && !strings.Contains(text, " ")
+	return !isName(text) && !isPath
+}
+
+func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
