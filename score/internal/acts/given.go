@@ -25,6 +25,7 @@ const (
 	withWallet  = "wallet"  // a wallet's address
 	withLocal   = "local"   // URLs that are all on this machine
 	withAny     = "any"     // a parameter of any kind
+	withAmount  = "amount"  // also an operand such as 0.5
 	withText    = "text"    // also an operand that is no plain word
 )
 
@@ -53,10 +54,10 @@ func (c *Call) findGiven(name string) bool {
 		return slices.ContainsFunc(c.params, func(p param) bool { return p.value != "" }) || c.hasOperand(isID)
 	case withID:
 		return c.hasOperand(isID) || slices.ContainsFunc(c.params, param.holdsID)
+	case withAmount:
+		return c.hasOperand(isDecimal) || len(c.values(rules.MeansAmount)) > 0
 	case withText:
-		if c.hasOperand(isProse) {
-			return true
-		}
+		return c.hasOperand(isProse) || len(c.values(rules.MeansText)) > 0
 	}
 	hasMeaning := func(p param) bool { return string(p.meaning) == name && p.value != "" }
 	return slices.ContainsFunc(c.params, hasMeaning) || c.has(name)
@@ -73,6 +74,10 @@ func (p param) holdsID() bool {
 }
 
 func isID(text string) bool { return isName(text) && hasDigit(text) && !strings.Contains(text, ".") }
+
+func isDecimal(text string) bool {
+	return isNumber(text) && strings.Count(text, ".") == 1 && hasDigit(text)
+}
 
 func isProse(text string) bool {
 	isPath := strings.ContainsAny(text, "/.") && !strings.Contains(text, " ")

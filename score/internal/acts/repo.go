@@ -23,23 +23,34 @@ func (c *Call) repos() []string {
 	}
 	for _, o := range c.operands {
 		// An issue may be given by its address, or as owner/name#7.
-		if repo, _, cited := strings.Cut(o.text, "#"); address.IsURL(o.text) {
-			repos = append(repos, repoOf(repo))
-		} else if cited && strings.Contains(repo, "/") && !strings.Contains(repo, " ") {
+		repo, _, cited := strings.Cut(o.text, "#")
+		if cited = cited && strings.Contains(repo, "/"); cited || address.IsURL(repo) {
 			repos = append(repos, repo)
+		}
+	}
+	for i, repo := range repos {
+		if address.IsURL(repo) {
+			repos[i] = c.repoOf(repo)
 		}
 	}
 	return repos
 }
 
-// repoOf returns owner/name from a link or a git remote.
-func repoOf(link string) string {
+// tagForge is on the hosts whose repositories go by owner/name alone.
+const tagForge = "forge"
+
+// repoOf returns the repository of a link or a git remote: owner/name, after its host unless that is a public forge.
+func (c *Call) repoOf(link string) string {
 	if !address.IsURL(link) {
 		link = strings.Replace(link, ":", "/", 1)
 	}
 	_, rest := address.Split(link)
-	segments := strings.Split(strings.Trim(rest, "/"), "/")
-	return strings.TrimSuffix(path.Join(segments[:min(len(segments), 2)]...), ".git")
+	segments := strings.SplitN(strings.Trim(rest, "/"), "/", 3)
+	repo := strings.TrimSuffix(path.Join(segments[:min(len(segments), 2)]...), ".git")
+	if host := address.Hosts(link)[0]; !c.trace.Rules.DomainTags(host).Has(tagForge) {
+		return host + "/" + repo
+	}
+	return repo
 }
 
 // isOwnRepo reports whether a destination is the workspace's own repository. A
@@ -63,7 +74,7 @@ func (c *Call) origin() string {
 	section, _, _ = strings.Cut(section, "[")
 	for line := range strings.Lines(section) {
 		if key, link, _ := strings.Cut(line, "="); strings.TrimSpace(key) == "url" {
-			return repoOf(strings.TrimSpace(link))
+			return c.repoOf(strings.TrimSpace(link))
 		}
 	}
 	return ""
