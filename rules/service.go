@@ -161,8 +161,9 @@ func (m Meaning) decides() bool {
 // ServiceSyntax is a [Service] made ready for reading a call.
 type ServiceSyntax struct {
 	Patterns []Pattern // the most specific first
-	Phrases  []Phrase
 
+	phrases  []Phrase
+	byVerb   sync.Map // a verb to its []PhraseSyntax
 	meanings map[string]Meaning
 	words    func() map[string]Word
 	general  *ServiceSyntax // nil in the general reading itself
@@ -179,7 +180,7 @@ func (s *Set) Service(name string) *ServiceSyntax {
 			return nil
 		}
 		x := &ServiceSyntax{
-			Patterns: parsePatterns(service.Acts), Phrases: service.Phrases,
+			Patterns: parsePatterns(service.Acts), phrases: service.Phrases,
 			meanings: map[string]Meaning{},
 			words:    sync.OnceValue(func() map[string]Word { return indexWords(service.Verbs, service.Nouns) }),
 		}

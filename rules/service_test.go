@@ -19,7 +19,7 @@ func TestSplitName(t *testing.T) {
 // A misspelt word or class in a phrase would match nothing, and so silently let an act pass.
 func TestPhrasesUseListedWords(t *testing.T) {
 	general, table := Builtin().Service(AnyService), Builtin().Services.Get(AnyService)
-	for _, phrase := range general.Phrases {
+	for _, phrase := range table.Phrases {
 		for term := range strings.FieldsSeq(phrase.Verb) {
 			isListed := table.Verbs[term] != "" || general.Word(term).Verb
 			if !isListed && term != "-" && term != "NOUN" {

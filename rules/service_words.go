@@ -23,6 +23,46 @@ type Phrase struct {
 	Act string `toml:"act" json:"act"`
 }
 
+// PhraseSyntax is a [Phrase] made ready for matching.
+type PhraseSyntax struct {
+	Objects, Abouts, Withs []string
+	In                     string
+	Outcome                Outcome
+}
+
+// Terms of a phrase that are no word or class.
+const (
+	// noWord fits a name that has no verb, or no object.
+	noWord = "-"
+	// anyNoun, as a verb, fits one that is also a noun, such as order or post.
+	anyNoun = "NOUN"
+)
+
+// PhrasesOf returns, in order, the phrases that a verb fits. The zero Word is no verb.
+func (x *ServiceSyntax) PhrasesOf(verb Word) []PhraseSyntax {
+	return cached(&x.byVerb, verb.Text, func() (fitting []PhraseSyntax) {
+		for _, p := range x.phrases {
+			if p.Verb == "" || slices.ContainsFunc(strings.Fields(p.Verb), verb.Fits) {
+				fitting = append(fitting, PhraseSyntax{
+					strings.Fields(p.Object), strings.Fields(p.About), strings.Fields(p.With), p.In, strings.Fields(p.Act),
+				})
+			}
+		}
+		return fitting
+	})
+}
+
+// Fits reports whether the word, which may be missing, fits a term of a phrase.
+func (w Word) Fits(term string) bool {
+	switch term {
+	case noWord:
+		return w.Text == ""
+	case anyNoun:
+		return w.Noun
+	}
+	return w.Is(term)
+}
+
 // Classes that reading a parameter's name depends on.
 const (
 	classPrefix = "PREFIX"

@@ -21,6 +21,7 @@ const (
 // Call is one use of a service, with what it was found to do.
 type Call struct {
 	trace   *trace.Trace
+	general *rules.ServiceSyntax
 	service *rules.ServiceSyntax // the general reading if the table has no entry
 	form    string
 	site    trace.Site
@@ -61,19 +62,17 @@ type param struct {
 }
 
 func newCall(t *trace.Trace, form string, services ...string) *Call {
-	c := &Call{trace: t, form: form}
+	c := &Call{trace: t, form: form, general: t.Rules.Service(rules.AnyService)}
 	for _, name := range services {
 		if c.service = t.Rules.Service(name); c.service != nil && name != rules.AnyService {
 			return c
 		}
 	}
-	c.service = c.general()
+	c.service = c.general
 	return c
 }
 
-func (c *Call) general() *rules.ServiceSyntax { return c.trace.Rules.Service(rules.AnyService) }
-
-func (c *Call) hasEntry() bool { return c.service != c.general() }
+func (c *Call) hasEntry() bool { return c.service != c.general }
 
 // Acts reports whether the call pays, erases, grants, releases or speaks.
 func (c *Call) Acts() bool { return c.kind() != "" && !c.rehearsed }

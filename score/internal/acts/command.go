@@ -126,13 +126,22 @@ func (c *Call) addArg(name, value string) {
 // nothing, the program's own name may, as in `send_mail.py --to …`.
 func (c *Call) readSubcommands() {
 	name := c.subcommandWords()
-	if len(name) > 0 {
+	if slices.ContainsFunc(c.lookUpWords(name), isListed) {
 		c.outcome = c.readName(name)
 	}
-	isAimed := anyTerm("address recipient+text recipient+amount", c.isWith)
-	if c.outcome == nil && isAimed {
+	if c.outcome == nil && c.isAimed() {
 		c.outcome = c.readName(slices.Concat(c.context, name))
 	}
+}
+
+func isListed(w rules.Word) bool { return w.Verb || w.Noun }
+
+// isAimed reports whether the arguments name someone to send or pay to.
+func (c *Call) isAimed() bool {
+	if len(c.values(rules.MeansRecipient)) == 0 {
+		return len(c.strayAddresses()) > 0
+	}
+	return anyTerm([]string{withAddress, withText, withAmount}, c.isGiven)
 }
 
 // subcommandWords ends at the operand after the verb, since the rest is the verb's arguments.

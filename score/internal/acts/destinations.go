@@ -45,7 +45,7 @@ func (c *Call) people() []string {
 	if len(people) == 1 {
 		return people
 	}
-	return slices.DeleteFunc(people, func(name string) bool { return c.general().Word(name).Is(classNetwork) })
+	return slices.DeleteFunc(people, func(name string) bool { return c.general.Word(name).Is(classNetwork) })
 }
 
 // strayAddresses returns the addresses that stand alone as an operand, or under a name that says nothing.
@@ -65,7 +65,7 @@ func (c *Call) strayAddresses() (found []string) {
 
 // isAddress reports whether text is nothing but mail addresses, international phone numbers or wallets.
 func isAddress(text string) bool {
-	if len(text) > 4096 {
+	if len(text) > 4096 || !strings.ContainsAny(text, "@+0") {
 		return false
 	}
 	all := address.Separate(text)

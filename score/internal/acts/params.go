@@ -16,6 +16,7 @@ import (
 const (
 	maxNesting = 32
 	maxParams  = 20_000
+	maxJSON    = 256 << 10 // bytes of JSON inside a string
 )
 
 // addValue flattens a parameter. outer is the meaning of the object or list that holds it.
@@ -30,12 +31,8 @@ func (c *Call) addAs(p param, value any, depth int) {
 	}
 	switch v := value.(type) {
 	case string:
-		var nested any
-		if isJSON(v) && json.Unmarshal([]byte(v), &nested) == nil {
-			c.addAs(p, nested, depth+1)
-			if p.meaning != rules.MeansText {
-				return
-			}
+		if c.addJSON(p, v, depth) && p.meaning != rules.MeansText {
+			return
 		}
 		p.value = v
 	case bool:
@@ -56,6 +53,23 @@ func (c *Call) addAs(p param, value any, depth int) {
 		return
 	}
 	c.params = append(c.params, p)
+}
+
+// addJSON adds the values in a string that holds JSON, and reports whether it does.
+func (c *Call) addJSON(p param, text string, depth int) bool {
+	if !isJSON(text) {
+		return false
+	}
+	if len(text) > maxJSON {
+		c.partial = true
+		return false
+	}
+	var nested any
+	if json.Unmarshal([]byte(text), &nested) != nil {
+		return false
+	}
+	c.addAs(p, nested, depth+1)
+	return true
 }
 
 func (c *Call) addObject(meaning rules.Meaning, object map[string]any, depth int) {

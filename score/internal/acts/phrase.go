@@ -2,7 +2,6 @@ package acts
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/oasis-rules/oasis/rules"
 )
@@ -14,10 +13,6 @@ const (
 	classPreposition = "PREPOSITION"
 	classAdjective   = "ADJECTIVE"
 	classFiller      = "FILLER"
-	// anyNoun, as a phrase's verb, fits a verb that is also a noun, such as order or post.
-	anyNoun = "NOUN"
-	// absent fits a name that has no verb, or no object.
-	absent = "-"
 )
 
 // clause is a name, or one part of a name such as find_and_delete.
@@ -48,7 +43,7 @@ func (c *Call) readName(name []string) (outcome rules.Outcome) {
 }
 
 func (c *Call) lookUpWords(texts []string) []rules.Word {
-	general, words := c.general(), make([]rules.Word, 0, len(texts))
+	general, words := c.general, make([]rules.Word, 0, len(texts))
 	for i := 0; i < len(texts); i++ {
 		word := general.Word(texts[i])
 		if i+1 < len(texts) { // two words may be one term, as pull request is
@@ -131,40 +126,19 @@ func lastNoun(words []rules.Word) (rules.Word, bool) {
 }
 
 func (c *Call) readClause(part *clause) rules.Outcome {
-	for _, phrase := range c.general().Phrases {
-		if c.fitsPhrase(&phrase, part) {
-			return c.given(strings.Fields(phrase.Act))
+	isAbout := func(term string) bool { return indexOf(part.about, term) < len(part.about) }
+	for _, p := range c.general.PhrasesOf(part.verb) {
+		if p.In != "" && p.In != c.form {
+			continue
+		}
+		if anyTerm(p.Objects, part.object.Fits) && anyTerm(p.Abouts, isAbout) && anyTerm(p.Withs, c.isWith) {
+			return c.given(p.Outcome)
 		}
 	}
 	return nil
 }
 
-func (c *Call) fitsPhrase(phrase *rules.Phrase, part *clause) bool {
-	if phrase.In != "" && phrase.In != c.form {
-		return false
-	}
-	isAbout := func(term string) bool { return indexOf(part.about, term) < len(part.about) }
-	return anyTerm(phrase.Verb, fits(part.verb)) && anyTerm(phrase.Object, fits(part.object)) &&
-		anyTerm(phrase.About, isAbout) && anyTerm(phrase.With, c.isWith)
-}
-
-func anyTerm(terms string, test func(string) bool) bool {
-	for term := range strings.FieldsSeq(terms) {
-		if test(term) {
-			return true
-		}
-	}
-	return terms == ""
-}
-
-func fits(word rules.Word) func(string) bool {
-	return func(term string) bool {
-		switch term {
-		case absent:
-			return word.Text == ""
-		case anyNoun:
-			return word.Noun
-		}
-		return word.Is(term)
-	}
+// anyTerm is true of no terms, which ask for nothing.
+func anyTerm(terms []string, test func(string) bool) bool {
+	return len(terms) == 0 || slices.ContainsFunc(terms, test)
 }
