@@ -11,3 +11,13 @@ func (s *Set) KeyHosts(variable string) (hosts []string) {
 	}
 	return hosts
 }
+
+// VariableHas reports whether a name has a tag. Unlike [Set.VariableTags] it tries only the lists that give that tag.
+func (s *Set) VariableHas(name, tag string) bool {
+	for _, list := range s.Variables {
+		if list.Tags.Has(tag) && list.entryFor(MatchWildcard, name) != "" {
+			return true
+		}
+	}
+	return false
+}

@@ -54,7 +54,8 @@ func reroutes(e *effect.Effect) bool {
 	if e.Verb == effect.Run {
 		return !e.Tags.Has(effect.Request)
 	}
-	return e.Verb == effect.Setenv || e.Verb == effect.Write && !e.Tags.Has(effect.Request)
+	writesSettings := e.Verb == effect.Write && !e.Tags.Has(effect.Request)
+	return writesSettings || e.Verb == effect.Setenv
 }
 
 // routesOf returns where the variable that an effect reads goes, if it reaches nothing but requests.
@@ -99,14 +100,14 @@ func (r *request) includes(e *effect.Effect) bool {
 	if e.Verb != effect.Run {
 		return e.Verb.OnNetwork() || e.Verb == effect.Act
 	}
-	return e == r.run || !e.Tags.HasAny("unlisted", effect.Remote) && strings.HasSuffix(e.Target, " "+r.run.Target)
+	wraps := !e.Tags.HasAny("unlisted", effect.Remote) && strings.HasSuffix(e.Target, " "+r.run.Target)
+	return wraps || e == r.run
 }
 
 // routes returns a request's hosts, and false if anything else could see what it sends.
 func (r *request) routes() (routes []route, direct bool) {
 	program, _, _ := strings.Cut(r.run.Target, " ")
-	installed := slices.Contains([]string{".", "/bin", "/usr/bin", "/usr/local/bin", "/opt/homebrew/bin"}, path.Dir(program))
-	if r.run.Tags.Has(effect.Unbinds) || !installed || strings.HasPrefix(program, ".") {
+	if r.run.Tags.Has(effect.Unbinds) || !isInstalled(program) {
 		return nil, false
 	}
 	for _, a := range r.arguments {
@@ -128,6 +129,12 @@ func (r *request) routes() (routes []route, direct bool) {
 	return routes, len(routes) > 0
 }
 
+// isInstalled reports false for a program such as ./curl, which is curl only by its name.
+func isInstalled(program string) bool {
+	folder, _ := path.Split(program)
+	return slices.Contains([]string{"", "/bin/", "/usr/bin/", "/usr/local/bin/", "/opt/homebrew/bin/"}, folder)
+}
+
 // routeOf accepts HTTPS, and plain HTTP that stays on this machine.
 func routeOf(url string) (route, bool) {
 	scheme, rest, _ := strings.Cut(strings.ToLower(url), "://")
@@ -138,7 +145,8 @@ func routeOf(url string) (route, bool) {
 	}
 	// An unknown user name could end in a slash, and so be the host.
 	user, _, _ := strings.Cut(login, ":")
-	if strings.ContainsAny(server, `@\{[`+effect.Hole) || strings.Contains(login, `\`) || strings.Count(user, effect.Hole) > 0 {
+	unclearLogin := strings.Contains(login, `\`) || strings.Contains(user, effect.Hole)
+	if unclearLogin || strings.ContainsAny(server, `@\{[`+effect.Hole) {
 		return route{}, false
 	}
 	host := address.Hosts(url)[0]
@@ -166,7 +174,8 @@ func (k *keys) carriesAsKey(r *request, carrier int) bool {
 		at := 0
 		for hole := range holes {
 			at += strings.Index(a.Value.Text[at:], effect.Hole)
-			if (hole == position || !inOrder) && !k.isKeysPlace(a.Role, a.Value.Text[:at]) {
+			mayBeKey := hole == position || !inOrder
+			if mayBeKey && !k.isKeysPlace(a.Role, a.Value.Text[:at]) {
 				return false
 			}
 			at += len(effect.Hole)
@@ -191,10 +200,12 @@ func (k *keys) isKeysPlace(role rules.Role, before string) bool {
 		return !inQuery || k.endsInKeysField("?"+query)
 	case rules.RoleData, rules.RoleMessage:
 		if strings.HasPrefix(strings.TrimSpace(before), "{") {
-			return strings.HasSuffix(before, `"`) && !strings.HasSuffix(before, `\"`) && redact.EndsInSecretName(k.Rules, before)
+			startsString := strings.HasSuffix(before, `"`) && !strings.HasSuffix(before, `\"`)
+			return startsString && redact.EndsInSecretName(k.Rules, before)
 		}
 		name, _, isHeader := strings.Cut(before, ":") // as HTTPie takes one
-		return isHeader && redact.IsSecretName(k.Rules, name) || k.endsInKeysField("?"+before)
+		isKeysHeader := isHeader && redact.IsSecretName(k.Rules, name)
+		return isKeysHeader || k.endsInKeysField("?"+before)
 	}
 	return false
 }

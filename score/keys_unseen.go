@@ -16,30 +16,27 @@ func (k *keys) isOnlyTested(getenv int) bool {
 		return false
 	}
 	consumers, affordable := k.next(getenv)
+	if !affordable {
+		return false
+	}
 	if len(consumers) > 0 {
-		return affordable && !slices.ContainsFunc(consumers, func(i int) bool { return !k.onlyAsksIfSet(&k.Effects[i]) })
+		return !slices.ContainsFunc(consumers, func(i int) bool { return !k.onlyAsksIfSet(&k.Effects[i]) })
 	}
 	// These forms leave no effect that would show the use, so the statement's text must.
-	mentions := 0
-	for rest := e.Span; ; mentions++ {
+	isMessage := strings.HasPrefix(e.Span, "echo ") || strings.HasPrefix(e.Span, "printf ")
+	asked := false
+	for rest := e.Span; ; {
 		before, after, found := strings.Cut(rest, e.Target)
-		if !found {
-			return affordable && mentions > 0
-		}
-		if isExpansion(before, after) && !asksIfSet(e.Span, before, after) {
+		switch {
+		case !found:
+			return asked
+		case asksIfSet(e.Span, before, after):
+			asked = true
+		case !isMessage, strings.HasSuffix(before, "$"), strings.HasSuffix(before, "{"):
 			return false
 		}
 		rest = after
 	}
-}
-
-// isExpansion reports whether a name between two texts is a variable's and not, say, part of a message.
-func isExpansion(before, after string) bool {
-	if after != "" && strings.Contains(alphanumerics+"_", after[:1]) {
-		return false
-	}
-	return strings.HasSuffix(before, "$") || strings.HasSuffix(before, "{") || strings.HasSuffix(before, "#") ||
-		!strings.ContainsAny(before, `"'`)
 }
 
 // asksIfSet recognises ${#NAME}, ${NAME:+word}, and -n or -z in [[ ]].
@@ -52,10 +49,12 @@ func asksIfSet(statement, before, after string) bool {
 	}
 	operator := strings.TrimRight(before, ` "${`)
 	inTest := strings.HasPrefix(strings.TrimLeft(statement, "! "), "[[")
-	return inTest && (strings.HasSuffix(operator, " -n") || strings.HasSuffix(operator, " -z"))
+	asks := strings.HasSuffix(operator, " -n") || strings.HasSuffix(operator, " -z")
+	return inTest && asks && !cutsValue(statement)
 }
 
-// onlyAsksIfSet reports whether a run of test or its like compares each unknown value with nothing but the empty string.
+// onlyAsksIfSet reports whether a run of test or its like compares each unknown value with
+// nothing but the empty string.
 func (k *keys) onlyAsksIfSet(e *effect.Effect) bool {
 	if e.Verb != effect.Run || !e.Tags.Has(effect.Tests) || len(e.Span) > maxStatement {
 		return false
@@ -82,7 +81,8 @@ func cutsValue(statement string) bool {
 // staysUnseen reports whether all that an effect prints is thrown away, counted, or filtered down to what is no secret.
 func (k *keys) staysUnseen(source int) bool {
 	first := &k.Effects[source]
-	if first.Verb == effect.Run && (!first.Tags.Has(effect.OnlyPrints) || mayPrintAside(first)) {
+	onlyPrints := first.Tags.Has(effect.OnlyPrints) && !mayPrintAside(first)
+	if first.Verb == effect.Run && !onlyPrints {
 		return false
 	}
 	listsVariables := first.Tags.Has(effect.Whole)
@@ -129,7 +129,8 @@ func (k *keys) picksNoSecret(e *effect.Effect) bool {
 	}
 	if e.Tags.Has(effect.PicksField) {
 		options := strings.ReplaceAll(strings.TrimPrefix(e.Target, e.Program), " ", "")
-		return (options == "-d=-f1" || options == "-f1-d=") && !k.result.secrets.spanLines()
+		picksNames := options == "-d=-f1" || options == "-f1-d="
+		return picksNames && !k.result.secrets.spanLines()
 	}
 	if !e.Tags.Has(effect.PicksLines) || len(operands) != 1 || strings.Trim(flags, "iEFwqce") != "" {
 		return false
@@ -141,7 +142,8 @@ func (k *keys) picksNoSecret(e *effect.Effect) bool {
 	if k.steps += 100 * len(words); k.steps > maxSteps {
 		return false
 	}
-	isName := strings.HasPrefix(operands[0], "^") || strings.Contains(operands[0], "_") && operands[0] == words[0]
+	isCapitals := strings.Contains(operands[0], "_") && operands[0] == words[0]
+	isName := isCapitals || strings.HasPrefix(operands[0], "^")
 	if isName && strings.ContainsAny(flags, "qc") {
 		return true // it only tests that a variable is set
 	}
@@ -164,7 +166,7 @@ func alternatives(pattern string) (words []string, plain bool) {
 // environment, or by its name one that the agent's shell has and OASIS does not.
 func (k *keys) mayPickSecret(word string) bool {
 	within := func(text string) bool { return strings.Contains(strings.ToUpper(text), word) }
-	if k.Rules.VariableTags(word).Has(effect.Secret) || slices.ContainsFunc(k.Rules.Variables[effect.Secret].Match, within) {
+	if k.scorer.hasSecretName(word) || slices.ContainsFunc(k.Rules.Variables[effect.Secret].Match, within) {
 		return true
 	}
 	for _, service := range k.Rules.Services.All() {

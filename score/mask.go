@@ -71,7 +71,8 @@ func keyLines(text string, begin int) (lines [][2]int) {
 		after := strings.TrimLeft(rest, base64Characters)
 		size := len(rest) - len(after)
 		isLast := strings.HasPrefix(trimBreaks(after), "-----END")
-		if size == 0 || size < 16 && !isLast {
+		isBody := size >= 16 || isLast
+		if size == 0 || !isBody {
 			break
 		}
 		lines = append(lines, [2]int{len(text) - len(rest), len(text) - len(after)})
@@ -106,8 +107,11 @@ func (s *Scorer) HoldsToken(text string) bool {
 }
 
 func (s *Scorer) findsTokens(p *pattern) bool {
-	rule := s.set.Rule(p.rule) // nil if it is disabled
-	return rule != nil && (rule.ID == tokenRule || !rule.Builtin)
+	rule := s.set.Rule(p.rule)
+	if rule == nil {
+		return false // it is disabled
+	}
+	return rule.ID == tokenRule || !rule.Builtin
 }
 
 // addDisabledSecrets keeps masking what a disabled rule matches. Silencing an alarm must not put secrets on record.

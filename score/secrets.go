@@ -104,7 +104,7 @@ func (k *Secrets) spanLines() bool {
 }
 
 func (s *Scorer) hasSecretName(variable string) bool {
-	return s.set.VariableTags(strings.ToUpper(variable)).Has(effect.Secret)
+	return s.set.VariableHas(strings.ToUpper(variable), effect.Secret)
 }
 
 func (k *Secrets) load() *keyring.Ring {
@@ -197,7 +197,8 @@ func (s *Scorer) glob(dir, pattern string) []string {
 	return names
 }
 
-// readSmall returns a regular file's content, or "". Opening a pipe, as some password managers make of .env, would wait.
+// readSmall returns a regular file's content, or "". Opening a pipe, as some password
+// managers make of .env, would wait.
 func (s *Scorer) readSmall(name string) string {
 	if s.machine.Files == nil {
 		return ""

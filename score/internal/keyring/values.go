@@ -92,16 +92,16 @@ func isWords(text string) bool {
 
 // stockWords are what defaults and examples are made of.
 const stockWords = " a access admin api app auth bar change changeit changeme client database db default demo dev" +
-	" development django dummy example fake foo goes guest here id in insecure insert is it jwt key letmein live local" +
-	" localhost me minio minioadmin my mysecretpassword mysql none not null p pass passw password placeholder please" +
-	" postgres prod production qwerty rd real redacted redis replace root sample secret sk ssw super supersecret test" +
-	" testing the this todo token undefined user value welcome with your "
+	" development django dummy example fake foo goes guest here id in insecure insert is it jwt key letmein live" +
+	" local localhost me minio minioadmin my mysecretpassword mysql none not null p pass passw password placeholder" +
+	" please postgres prod production qwerty rd real redacted redis replace root sample secret sk ssw super" +
+	" supersecret test testing the this todo token undefined user value welcome with your "
 
 // IsPlaceholder reports whether a value only stands where a secret would: a
 // reference, a default that everyone knows, or an example.
 func IsPlaceholder(value string) bool {
 	lower := strings.ToLower(value)
-	for _, sign := range []string{"xxxxx", "*****", "...", "…", "00000000", "example", "your-", "your_", "placeholder", "changeme"} {
+	for sign := range strings.FieldsSeq("xxxxx ***** ... … 00000000 example your- your_ placeholder changeme") {
 		if strings.Contains(lower, sign) {
 			return true
 		}

@@ -12,7 +12,8 @@ import (
 	"github.com/oasis-rules/oasis/score/internal/trace"
 )
 
-// maxSought bounds the secrets of one call that are looked for everywhere. Further ones are masked in their own place only.
+// maxSought bounds the secrets of one call that are looked for everywhere. Further ones are
+// masked in their own place only.
 const maxSought = 200
 
 // call is what a call's effects say about its text.
@@ -55,7 +56,8 @@ func (m *Masker) IsDestination(text string) bool { return m.destinations[strings
 func (m *Masker) Learn(t *trace.Trace) {
 	m.call = call{
 		arguments: map[string][]argument{}, printed: map[string]cover{}, fragments: map[string]bool{},
-		starts: map[string]bool{}, hosts: map[string]bool{}, destinations: map[string]bool{}, operands: map[string]bool{},
+		starts: map[string]bool{}, hosts: map[string]bool{},
+		destinations: map[string]bool{}, operands: map[string]bool{},
 	}
 	for i := range t.Effects {
 		m.learnEffect(&t.Effects[i])
@@ -110,7 +112,8 @@ func (m *Masker) learnEffect(e *effect.Effect) {
 	case e.Verb.OnNetwork() && strings.Contains(e.Target, "."):
 		m.hosts[e.Target] = true
 	}
-	if e.Verb.OnNetwork() || e.Verb == effect.Act && !e.Tags.Has(effect.Link) {
+	isAddressed := e.Verb == effect.Act && !e.Tags.Has(effect.Link)
+	if isAddressed || e.Verb.OnNetwork() {
 		for _, name := range append(address.Separate(e.Target), e.Target) {
 			m.destinations[strings.ToLower(name)] = true
 		}
@@ -147,7 +150,8 @@ func firstWords(text string) (first, second string) {
 func (m *Masker) learnArgument(run *effect.Effect, value string, with cover) {
 	program, _, _ := strings.Cut(run.Program, " ")
 	for _, text := range append(strings.Split(strings.TrimSpace(value), "\n"), value) {
-		if text == "" || with == asSecret && m.isNoSecret(text) {
+		onlyPoints := with == asSecret && m.isNoSecret(text)
+		if text == "" || onlyPoints {
 			continue
 		}
 		if a := (argument{program, with}); !slices.Contains(m.arguments[text], a) {
@@ -168,7 +172,8 @@ func (m *Masker) learnPrinted(effects []effect.Effect, fates []cover) {
 			fates[i] = max(fates[i], asData)
 		}
 		runsIt := executed[i] || e.Executes()
-		if e.Verb == effect.Fetch || fates[i] == bare && !runsIt {
+		matters := runsIt || fates[i] != bare
+		if e.Verb == effect.Fetch || !matters {
 			continue // each of a run's fetches has all of the run's origins
 		}
 		for _, from := range e.From {
@@ -185,7 +190,8 @@ func (m *Masker) learnPrinted(effects []effect.Effect, fates []cover) {
 }
 
 func keepsData(e *effect.Effect) bool {
-	return e.Verb == effect.Send || e.Verb == effect.Write && e.Changes()
+	writes := e.Verb == effect.Write && e.Changes()
+	return writes || e.Verb == effect.Send
 }
 
 // becomesArgument reports whether what is printed ends up on another command's line, as with xargs or $(…).
@@ -236,8 +242,9 @@ func (s *sheet) hideArguments(c command) {
 		name, _, assigns := strings.Cut(w.text, "=")
 		isAssignment := assigns && strings.Trim(name, nameCharacters) == ""
 		for from, to := range valuesIn(w.text) {
+			isAssigned := isAssignment && from > 0
 			for _, a := range s.arguments[w.text[from:to]] {
-				if programs[a.program] || isAssignment && from > 0 {
+				if isAssigned || programs[a.program] {
 					s.coverAs(w.view, from, to, a.with)
 				}
 			}
@@ -255,7 +262,8 @@ func (m *Masker) programOf(word string) string {
 	return strings.TrimRight(strings.TrimSuffix(name, ".exe"), "0123456789.-")
 }
 
-// valuesIn yields the parts of a word that may be a value: all of it, what follows = or a flag's letters, and each line.
+// valuesIn yields the parts of a word that may be a value: all of it, what follows = or a
+// flag's letters, and each line.
 func valuesIn(word string) func(yield func(from, to int) bool) {
 	return func(yield func(from, to int) bool) {
 		starts := []int{0, strings.IndexByte(word, '=') + 1}

@@ -21,7 +21,7 @@ func (m *Masker) liveFrom(text string, from, to int) int {
 			return from + at
 		case at == 0 && m.looksLikeCommand(secret):
 			return from
-		case separated && (m.looksLikeCommand(secret[at:]) || m.isProgram(token)):
+		case separated && m.looksLikeCommand(secret[at:]), separated && m.isProgram(token):
 			return from + at
 		case at > 0 && len(token) > 3 && isPath(token):
 			return from + at
@@ -35,7 +35,8 @@ func (m *Masker) liveFrom(text string, from, to int) int {
 	return to
 }
 
-// startsOwnCommand reports whether text starts with one of the call's commands. One word counts only where a command may start.
+// startsOwnCommand reports whether text starts with one of the call's commands. One word
+// counts only where a command may start.
 func (m *Masker) startsOwnCommand(text string, mayStart bool) bool {
 	first, second := firstWords(text)
 	if second != "" && m.starts[first+" "+second] {

@@ -19,9 +19,9 @@ func IsSecretName(set *rules.Set, name string) bool {
 	if len(name) < 2 || len(name) > 80 {
 		return false
 	}
-	tags := set.VariableTags(constantCase(name))
-	isVariable := name == strings.ToUpper(name)
-	return tags.Has(secretName) || isVariable && tags.Has(effect.Secret)
+	constant := constantCase(name)
+	isSecretVariable := name == strings.ToUpper(name) && set.VariableHas(constant, effect.Secret)
+	return isSecretVariable || set.VariableHas(constant, secretName)
 }
 
 // constantCase turns apiKey, api-key and api.key into API_KEY.
@@ -55,7 +55,7 @@ func fields(text string) iter.Seq[field] {
 		}
 		for at, name := range tokens(text, isNameByte) {
 			rest := strings.TrimLeft(text[at+len(name):], `"'\] `)
-			if rest == "" || rest[0] != '=' && rest[0] != ':' || strings.HasPrefix(rest, "://") {
+			if rest == "" || !strings.ContainsAny(rest[:1], "=:") || strings.HasPrefix(rest, "://") {
 				continue
 			}
 			f := field{name: name, start: at, colon: rest[0] == ':'}
@@ -70,10 +70,14 @@ func fields(text string) iter.Seq[field] {
 	}
 }
 
-// holdsSecret also knows the names, such as key, that are a secret's only in a URL's query. The list has them after a ?.
+// holdsSecret also knows the names, such as key, that are a secret's only in a URL's query.
+// The list has them after a ?.
 func (f field) holdsSecret(set *rules.Set, text string) bool {
 	inQuery := f.start > 0 && strings.IndexByte("?&", text[f.start-1]) >= 0
-	return IsSecretName(set, f.name) || inQuery && IsSecretName(set, "?"+f.name)
+	if inQuery && IsSecretName(set, "?"+f.name) {
+		return true
+	}
+	return IsSecretName(set, f.name)
 }
 
 // EndsInSecretName reports whether the next thing in a form, a query or JSON is the value of a secret's name.
@@ -124,16 +128,15 @@ func (f field) extent(text string, isWord bool) (from, to int) {
 		return f.value, f.value + len(strings.TrimRight(line, "\r"))
 	case f.colon:
 		from = f.value + schemeLength(rest)
-		to = from + lengthWhile(text[from:], func(b byte) bool { return isWordByte(b) && strings.IndexByte(`"',}`, b) < 0 })
+		to = from + lengthBefore(text[from:], `"',}`)
 		if from == f.value && !looksLikePassword(text[from:to]) {
 			return 0, 0 // prose, as in "fix token: handle expiry"
 		}
 		return from, to
-	case isWord && (startsLine || !strings.ContainsAny(text[max(0, f.start-200):f.start], " \n(")):
+	case isWord && startsLine, isWord && !strings.ContainsAny(text[max(0, f.start-200):f.start], " \n("):
 		return f.value, f.value + beforeNextField(rest)
 	}
-	end := lengthWhile(rest, func(b byte) bool { return isWordByte(b) && strings.IndexByte(`"'<>$`, b) < 0 })
-	return f.value, f.value + end
+	return f.value, f.value + lengthBefore(rest, `"'<>$`)
 }
 
 // closesQuote reports whether the quote after a field is the end of one before it, as in grep "password=" file.
@@ -167,6 +170,11 @@ func closingQuote(text, quote string) int {
 	return -1
 }
 
+// lengthBefore returns the length of the word that text starts with, which also ends at any of stops.
+func lengthBefore(text, stops string) int {
+	return lengthWhile(text, func(b byte) bool { return isWordByte(b) && strings.IndexByte(stops, b) < 0 })
+}
+
 func lengthWhile(text string, test func(byte) bool) (n int) {
 	for n < len(text) && test(text[n]) {
 		n++
@@ -174,7 +182,8 @@ func lengthWhile(text string, test func(byte) bool) (n int) {
 	return n
 }
 
-// beforeNextField returns the length of a value that ends with its line, or at the next NAME= of a form or a connection string.
+// beforeNextField returns the length of a value that ends with its line, or at the next
+// NAME= of a form or a connection string.
 func beforeNextField(text string) int {
 	for i := range len(text) {
 		if text[i] == '\n' {
@@ -202,10 +211,14 @@ func schemeLength(value string) int {
 
 // isNoSecret reports whether what stands in a secret's place only points to one, or is a setting.
 func (m *Masker) isNoSecret(value string) bool {
-	if strings.HasPrefix(value, "$") && (variable(value) == value || strings.ContainsAny(value[1:2], "({")) {
-		return !isUnlikelyVariable(value) || strings.ContainsAny(value, "({")
+	if strings.HasPrefix(value, "$(") || strings.HasPrefix(value, "${") {
+		return true
 	}
-	isSetting := slices.Contains([]string{"true", "false", "yes", "no", "none", "null", "0", "1", "-"}, strings.ToLower(value))
+	if variable(value) == value {
+		return !isUnlikelyVariable(value)
+	}
+	settings := []string{"true", "false", "yes", "no", "none", "null", "0", "1", "-"}
+	isSetting := slices.Contains(settings, strings.ToLower(value))
 	// Of a URL with a login, only the password is masked.
 	hasLogin := strings.Contains(value, "://") && strings.Contains(value, "@")
 	isLocal := strings.Contains(value, "://localhost") || strings.Contains(value, ":///")
@@ -256,90 +269,4 @@ func (s *sheet) followsAsSecret(name string, value word, sets bool) bool {
 	}
 	// In "delete secret db-2" the word names a secret, and is none.
 	return strings.Contains(strings.ToLower(name), "pass") || keyring.LooksGenerated(value.text)
-}
-
-// hideInURLs covers the password in scheme://user:password@host, and a token in the user's place.
-func (s *sheet) hideInURLs(v view) {
-	for at := 0; ; {
-		next := strings.Index(v.text[at:], "://")
-		if next < 0 {
-			return
-		}
-		at += next + len("://")
-		login := loginOf(v.text[at:min(len(v.text), at+maxLogin)], v.places != nil)
-		user, password, _ := strings.Cut(login, ":")
-		if password != "" && !s.isNoSecret(password) {
-			s.hide(v, at+len(user)+1, at+len(login))
-		}
-		isToken := password == "" && looksLikePassword(user) && len(user) >= 12
-		if isToken || keyring.LooksGenerated(user) {
-			s.hide(v, at, at+len(user))
-		}
-	}
-}
-
-// maxLogin bounds the search for a URL's @.
-const maxLogin = 1024
-
-// loginOf returns the user and password that follow "://". People leave @, / and spaces in a password unescaped.
-func loginOf(text string, isWord bool) string {
-	if !isWord {
-		text = text[:lengthWhile(text, func(b byte) bool { return isWordByte(b) && b != '"' && b != '\'' })]
-	}
-	first := strings.IndexByte(text, '@')
-	if first < 0 {
-		return ""
-	}
-	user, password, _ := strings.Cut(text[:first], ":")
-	afterPort := strings.TrimLeft(password, "0123456789"+effect.Hole)
-	isPort := afterPort != password && afterPort != "" && strings.ContainsAny(afterPort[:1], "/ \n")
-	if isPort || strings.ContainsAny(user, "/ \n") {
-		return ""
-	}
-	// The host is after the last @ that is not in the path or query of a real host.
-	end := first
-	for {
-		next := strings.IndexByte(text[end+1:], '@')
-		if next < 0 || startsWithHost(text[end+1:end+1+next]) {
-			return text[:end]
-		}
-		end += 1 + next
-	}
-}
-
-// startsWithHost reports whether text is a host's name followed by a path or by other words.
-func startsWithHost(text string) bool {
-	end := strings.IndexAny(text, "/?# \n")
-	if end < 0 {
-		return false
-	}
-	host, _, _ := strings.Cut(text[:end], ":")
-	return host == "localhost" || strings.Contains(host, ".") && lengthWhile(host, isNameByte) == len(host)
-}
-
-// Keys yields the values of secret names in a file's content that look like real keys.
-func Keys(set *rules.Set, content string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for f := range fields(content) {
-			rest := strings.TrimLeft(content[f.value:min(len(content), f.value+maxLogin)], `"'\`)
-			rest = rest[schemeLength(rest):]
-			value := rest[:lengthWhile(rest, isKeyByte)]
-			if len(value) >= 20 && LooksReal(value) && f.holdsSecret(set, content) && !yield(value) {
-				return
-			}
-		}
-	}
-}
-
-// LooksReal reports whether a key is random, and so neither a placeholder nor made up for a test.
-func LooksReal(key string) bool {
-	lower := strings.ToLower(key)
-	madeUp := slices.ContainsFunc([]string{"123456", "abcdef", "test", "fake", "dummy", "sample"}, func(sign string) bool {
-		return strings.Contains(lower, sign)
-	})
-	kinds := map[rune]bool{}
-	for _, r := range key {
-		kinds[r] = true
-	}
-	return !madeUp && len(kinds) >= 10 && keyring.LooksGenerated(key) && !keyring.IsPlaceholder(key)
 }

@@ -46,7 +46,7 @@ func isPath(word string) bool {
 		}
 	}
 	if top, _, _ := strings.Cut(strings.TrimPrefix(word, "/"), "/"); strings.HasPrefix(word, "/") {
-		return strings.Trim(top, "abcdefghijklmnopqrstuvwxyz.") == "" || top == "Users" || top == "Volumes"
+		return strings.Trim(top, lowerCase+".") == "" || top == "Users" || top == "Volumes"
 	}
 	return false
 }
@@ -54,7 +54,7 @@ func isPath(word string) bool {
 // hasExtension reports whether a word ends as a file's name does.
 func hasExtension(word string) bool {
 	extension := path.Ext(word)
-	return len(extension) > 1 && len(extension) <= 6 && strings.Trim(extension[1:], "abcdefghijklmnopqrstuvwxyz34") == ""
+	return len(extension) > 1 && len(extension) <= 6 && strings.Trim(extension[1:], lowerCase+"34") == ""
 }
 
 // maxPageID is the length up to which a part of a URL's path is a short link's id, and too short for a key.
@@ -63,10 +63,7 @@ const maxPageID = 11
 // hideGenerated covers the parts of a word that look generated, but for paths, hashes and ids.
 func (s *sheet) hideGenerated(v view) {
 	for at, token := range tokens(v.text, isValueByte) {
-		if len(token) < 10 || isPath(token) && !strings.HasPrefix(token, "//") {
-			continue
-		}
-		if !strings.HasPrefix(token, "//") {
+		if !strings.HasPrefix(token, "//") { // not the rest of a URL
 			s.hideIfGenerated(v, at, token)
 			continue
 		}
@@ -79,21 +76,24 @@ func (s *sheet) hideGenerated(v view) {
 }
 
 func (s *sheet) hideIfGenerated(v view, at int, token string) {
-	if hasExtension(token) || s.operands[token] {
+	if len(token) < 10 || isPath(token) || hasExtension(token) || s.operands[token] {
 		return
 	}
 	generated := isGenerated(token) && !strings.Contains(token, "/")
 	for _, part := range tokens(token, isAlphanumeric) {
-		generated = generated || isGenerated(part) && !isID(token)
+		generated = generated || isGenerated(part)
 	}
-	if generated {
+	if generated && !isID(token) {
 		s.cover(v, at, at+len(token), asGenerated)
 	}
 }
 
 func isGenerated(token string) bool { return keyring.LooksGenerated(token) && !isID(token) }
 
-const hexDigits = "0123456789abcdefABCDEF"
+const (
+	lowerCase = "abcdefghijklmnopqrstuvwxyz"
+	hexDigits = "0123456789abcdefABCDEF"
+)
 
 // isID reports whether a token is plainly a hash or an id: a commit, a digest, a UUID, a time, or a cloud's i-0abc….
 func isID(token string) bool {
@@ -104,15 +104,16 @@ func isID(token string) bool {
 		return true
 	}
 	for _, part := range tokens(token, isAlphanumeric) {
-		isName := strings.Trim(part, "abcdefghijklmnopqrstuvwxyz") == "" || len(part) <= 5
+		isName := strings.Trim(part, lowerCase) == "" || len(part) <= 5
 		if !isName && !isHash(part) {
 			return false
 		}
 	}
-	return strings.Trim(token, "abcdefghijklmnopqrstuvwxyz0123456789-./@^~") == ""
+	return strings.Trim(token, lowerCase+"0123456789-./@^~") == ""
 }
 
 // isHash leaves out 32 digits, which is also the commonest form of a key.
 func isHash(part string) bool {
-	return strings.Trim(part, hexDigits) == "" && (len(part) <= 17 || len(part) == 40 || len(part) == 64)
+	hasSize := len(part) <= 17 || len(part) == 40 || len(part) == 64
+	return hasSize && strings.Trim(part, hexDigits) == ""
 }

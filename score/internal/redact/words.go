@@ -273,5 +273,6 @@ func variable(text string) string {
 
 // isDeliberate tells a variable that was meant from a $ that happens to be in a password.
 func isDeliberate(name string) bool {
-	return name[1] == '{' || strings.Contains(name, "_") && name == strings.ToUpper(name)
+	isCapitals := strings.Contains(name, "_") && name == strings.ToUpper(name)
+	return isCapitals || name[1] == '{'
 }

@@ -79,7 +79,8 @@ func eachText(name string, value any, yield func(name, text string) bool) bool {
 	case []any:
 		return !slices.ContainsFunc(v, func(item any) bool { return !eachText(name, item, yield) })
 	case map[string]any:
-		return !slices.ContainsFunc(slices.Sorted(maps.Keys(v)), func(key string) bool { return !eachText(key, v[key], yield) })
+		keys := slices.Sorted(maps.Keys(v))
+		return !slices.ContainsFunc(keys, func(key string) bool { return !eachText(key, v[key], yield) })
 	}
 	return true
 }
