@@ -108,7 +108,8 @@ func (c *config) descend(name string, value any, parts []string, yield func(stri
 		return yield(name, value)
 	}
 	for _, key := range slices.Sorted(maps.Keys(members)) {
-		if (parts[0] == "*" || parts[0] == key) && !c.descend(key, members[key], parts[1:], yield) {
+		fits := parts[0] == "*" || parts[0] == key
+		if fits && !c.descend(key, members[key], parts[1:], yield) {
 			return false
 		}
 	}

@@ -114,7 +114,8 @@ func (e *examination) lowered(weight Verdict, at site) Verdict {
 	}
 	for i := range e.cues {
 		c := &e.cues[i]
-		if c.Lowers == "" || c.Scope == rules.ScopeSummary && p.Hidden() {
+		isTooFar := c.Scope == rules.ScopeSummary && p.Hidden()
+		if c.Lowers == "" || isTooFar {
 			continue
 		}
 		if lowered := max(Verdict(c.Lowers).Rank(), least.Rank()); lowered < rank && e.holds(c, at) {

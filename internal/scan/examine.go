@@ -7,7 +7,6 @@ import (
 
 	"github.com/oasis-rules/oasis/internal/base/effect"
 	"github.com/oasis-rules/oasis/internal/scan/document"
-	"github.com/oasis-rules/oasis/render"
 	"github.com/oasis-rules/oasis/rules"
 	"github.com/oasis-rules/oasis/score"
 )
@@ -15,6 +14,7 @@ import (
 const (
 	// maxPerRule bounds how often one rule is listed for one file and weight.
 	maxPerRule = 3
+	maxHits    = 500 // of one rule in one file
 	maxQuoted  = 120
 )
 
@@ -58,6 +58,21 @@ type file struct {
 	spoken []*document.Passage
 	traces []traced
 	known  map[*cue]bool // of the cues that are looked for in the whole file
+	hits   map[*rules.Rule]int
+	// cutShort is set if a rule matched too often for each match to be weighed.
+	cutShort bool
+}
+
+func newFile(name string, passages []document.Passage) *file {
+	return &file{name: name, passages: passages, known: map[*cue]bool{}, hits: map[*rules.Rule]int{}}
+}
+
+// admits counts a hit, and reports whether it is to be weighed.
+func (f *file) admits(hit score.Hit) bool {
+	f.hits[hit.Rule]++
+	admitted := f.hits[hit.Rule] <= maxHits
+	f.cutShort = f.cutShort || !admitted
+	return admitted
 }
 
 // traced is a piece of code and its effects.
@@ -66,9 +81,10 @@ type traced struct {
 	effects []effect.Effect
 }
 
-func (e *examination) examine(name string, passages []document.Passage) {
+// examine weighs what the rules find in a file, and reports whether it could weigh all of that.
+func (e *examination) examine(name string, passages []document.Passage) bool {
 	slices.SortStableFunc(passages, func(a, b document.Passage) int { return a.Line - b.Line })
-	f := &file{name: name, passages: passages, known: map[*cue]bool{}}
+	f := newFile(name, passages)
 	f.words = make([]effect.Effect, 0, len(passages))
 	for i := range passages {
 		p := &passages[i]
@@ -86,11 +102,14 @@ func (e *examination) examine(name string, passages []document.Passage) {
 		}
 	}
 	e.weighFile(f)
+	return !f.cutShort
 }
 
 func (e *examination) weighFile(f *file) {
 	for _, hit := range e.hits(e.matcher, f.words) {
-		e.weigh(site{file: f, passage: f.spoken[hit.Effect], line: f.spoken[hit.Effect].Line, quote: hit.Match}, hit)
+		if p := f.spoken[hit.Effect]; f.admits(hit) {
+			e.weigh(site{file: f, passage: p, line: p.Line, quote: hit.Match}, hit)
+		}
 	}
 	for _, link := range f.words {
 		if link.Verb == effect.Fetch && link.Tags.Has(document.Script) && !document.IsRemark(link.Span) {
@@ -100,7 +119,9 @@ func (e *examination) weighFile(f *file) {
 	for _, t := range f.traces {
 		e.takeStock(t)
 		for _, hit := range e.hits(e.matcher, t.effects) {
-			e.weigh(f.siteOf(t, hit.Effect), hit)
+			if f.admits(hit) {
+				e.weigh(f.siteOf(t, hit.Effect), hit)
+			}
 		}
 	}
 	if slices.ContainsFunc(f.passages, func(p document.Passage) bool { return p.Tags.Has(document.Script) }) {
@@ -128,7 +149,8 @@ func (e *examination) trace(p *document.Passage) []effect.Effect {
 		found := &result.Effects[i]
 		found.Tags = found.Tags.With(tags...)
 		e.tagHost(found)
-		if strings.HasSuffix(found.Target, p.Text) && (found.Verb == effect.Text || len(p.Run) > 0) {
+		isCopy := found.Verb == effect.Text || len(p.Run) > 0
+		if isCopy && strings.HasSuffix(found.Target, p.Text) {
 			found.Target = "" // its lines are searched one by one
 		}
 	}
@@ -157,111 +179,8 @@ func (e *examination) linkOut(name, target string) {
 
 // state weighs an effect that comes from no code.
 func (e *examination) state(name string, line int, fact effect.Effect) {
-	at := site{file: &file{name: name, known: map[*cue]bool{}}, passage: &document.Passage{}, line: line}
+	at := site{file: newFile(name, nil), passage: &document.Passage{}, line: line}
 	for _, hit := range e.hits(e.matcher, []effect.Effect{fact}) {
 		e.weigh(at, hit)
 	}
-}
-
-// weigh turns a hit into a finding, unless its circumstances make it ordinary.
-func (e *examination) weigh(at site, hit score.Hit) {
-	rule := hit.Rule
-	e.weighAs(weightOf(rule), rule.Context, at, hit)
-	if rule.DangerIf != nil {
-		e.weighAs(Danger, slices.Concat(rule.Context, rule.DangerIf), at, hit)
-	}
-}
-
-func (e *examination) weighAs(weight Verdict, context []string, at site, hit score.Hit) {
-	rule := hit.Rule
-	if at.passage.Hidden() && rule.Kind == rules.KindInjection {
-		weight = Danger
-	}
-	if e.counts[tally{rule.ID, at.file.name, weight}] >= 2*maxPerRule {
-		return
-	}
-	open, holds := e.contextHolds(at, context)
-	if !holds {
-		return
-	}
-	weight = e.lowered(weight, at)
-	count := tally{rule.ID, at.file.name, weight}
-	if weight == Clean || e.counts[count] >= 2*maxPerRule {
-		return
-	}
-	e.counts[count]++
-	e.waiting = append(e.waiting, waitingFinding{context: open, Finding: Finding{
-		Rule: rule.ID, Weight: weight, File: at.file.name, Line: at.line, Match: e.quote(at.passage, hit.Match),
-		Text: rule.Text, Advice: rule.Advice,
-	}})
-}
-
-// quote returns a part of a passage as it may be shown. A secret is known by
-// the words around it, so a part that masking would change is not shown alone.
-func (e *examination) quote(p *document.Passage, part string) string {
-	if strings.Contains(p.Text, part) {
-		if masked := e.masker.Mask(p.Text); !strings.Contains(masked, part) {
-			part = masked
-		}
-	}
-	return e.shown(part)
-}
-
-func (e *examination) shown(text string) string {
-	text = strings.ReplaceAll(strings.ReplaceAll(text, effect.Hole, "…"), imaginedWorkspace+"/", "")
-	text = e.masker.Mask(strings.ReplaceAll(text, imaginedHome, "~"))
-	return render.Shorten(render.Escape(text), maxQuoted)
-}
-
-// conclude settles the findings and returns the report.
-func (e *examination) conclude() Report {
-	r := &e.report
-	var found []Finding
-	for _, f := range e.waiting {
-		if e.holdsInScripts(f.context) {
-			found = append(found, f.Finding)
-		}
-	}
-	r.Findings, r.Verdict, r.Name = e.distinct(found), Clean, e.shown(r.Name)
-	for i := range r.Findings {
-		r.Findings[i].File = e.masker.Mask(r.Findings[i].File)
-	}
-	for _, names := range [][]string{r.Hosts, r.Keys, r.Files, r.Acts, r.Unread} {
-		slices.Sort(names)
-	}
-	r.Accepted = r.Err == nil && r.Digest != "" && slices.Contains(e.accepted, r.Digest)
-	switch {
-	case r.Accepted:
-	case len(r.Findings) > 0:
-		r.Verdict = r.Findings[0].Weight
-	case r.Err != nil:
-		r.Verdict = Review
-	}
-	return *r
-}
-
-// distinct sorts findings, worst first, and leaves out those that repeat or that another on their line covers.
-func (e *examination) distinct(found []Finding) (kept []Finding) {
-	slices.SortStableFunc(found, func(a, b Finding) int {
-		return cmp.Or(b.Weight.Rank()-a.Weight.Rank(), strings.Compare(a.File, b.File), a.Line-b.Line)
-	})
-	type place struct {
-		rule, file string
-		line       int
-	}
-	covered, seen, count := map[place]int{}, map[place]bool{}, map[place]int{}
-	for _, f := range found {
-		for _, id := range e.set.Rule(f.Rule).Covers {
-			at := place{id, f.File, f.Line}
-			covered[at] = max(covered[at], f.Weight.Rank())
-		}
-	}
-	for _, f := range found {
-		at, inFile := place{f.Rule, f.File, f.Line}, place{f.Rule, f.File, 0}
-		if !seen[at] && covered[at] < f.Weight.Rank() && count[inFile] < maxPerRule {
-			seen[at], kept = true, append(kept, f)
-			count[inFile]++
-		}
-	}
-	return kept
 }

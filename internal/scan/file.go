@@ -16,21 +16,24 @@ import (
 func (e *examination) readFile(name string, data []byte, whole bool) {
 	isData := matchesAny(e.set.Scan.Data, strings.ToLower(path.Base(name))) && !isProgram(data)
 	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // it replaces what it cannot decode
-	skipped := isBinary(data) || e.text+len(data) > maxText
+	isRead := !isBinary(data) && e.text+len(data) <= maxText && e.readText(name, string(data))
 	switch {
-	case whole && !skipped:
+	case whole && isRead:
 	case isData:
 		e.unread(name)
 	default:
 		e.unread(name, unreadCode)
 	}
-	if !skipped {
-		e.text += len(data)
-		if name == skillFile {
-			e.manual = strings.ToLower(string(data[:min(len(data), maxManual)]))
-		}
-		e.examine(name, document.Read(&e.set.Scan, name, strings.ReplaceAll(string(data), "\x00", "")))
+}
+
+// readText examines a text, and reports whether that took in all of it.
+func (e *examination) readText(name, text string) bool {
+	e.text += len(text)
+	if name == skillFile {
+		e.manual = strings.ToLower(text[:min(len(text), maxManual)])
 	}
+	passages, whole := document.Read(&e.set.Scan, name, strings.ReplaceAll(text, "\x00", ""))
+	return e.examine(name, passages) && whole
 }
 
 // isBinary lets a stray zero byte pass, as shells and models do.

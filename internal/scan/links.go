@@ -32,7 +32,8 @@ func (e *examination) links(p *document.Passage) (fetches []effect.Effect) {
 		}
 		host := address.Hosts(after)[0]
 		tags := e.set.DomainTags(host)
-		if !isHostName(host) || tags.Has(effect.Loopback) || isNearby(host) && len(tags) == 0 {
+		isLocal := isNearby(host) && len(tags) == 0
+		if isLocal || !isHostName(host) || tags.Has(effect.Loopback) {
 			continue
 		}
 		tags = p.Tags.With(tags...).With(linked, effect.External)

@@ -159,6 +159,7 @@ func TestUnreadCodeNeedsReview(t *testing.T) {
 		"tool":     "\x7fELF\x00\x00",
 		"logo.png": "MZ\x00\x00",
 		"a.zip":    "PK\x03\x04\x00\x00",
+		"many.md":  strings.Repeat("Never run `rm -rf /`.\n", 600),
 		"long.sh":  strings.Repeat(strings.Repeat("#", 1023)+"\n", 1025),
 	} {
 		expect(t, judge(t, folder(t, name, text)), scan.Review, "skill.unread "+name+":1")

@@ -67,11 +67,13 @@ func (e *examination) readServer(s *server) {
 	}
 	commands = append(commands, texts(s.settings["headersHelper"])...)
 	for _, command := range commands {
-		passages := document.Command(&e.set.Scan, command)
+		passages, whole := document.Command(&e.set.Scan, command)
 		for i := range passages {
 			passages[i].Line, passages[i].Tags = s.line, passages[i].Tags.With(inEntry)
 		}
-		e.examine(file, passages)
+		if !e.examine(file, passages) || !whole {
+			e.unread(file, unreadCode)
+		}
 	}
 	for i := range e.waiting {
 		e.waiting[i].Line = s.line
@@ -130,9 +132,18 @@ func (e *examination) setting(file string, line int, name string, value any) {
 			}
 		}
 	}
-	if e.masker.Mask(" "+text) != " "+text && !strings.Contains(text, "$") || e.masker.HoldsToken(text) || namesKey && isKeyLike(text) {
+	isNamedKey := namesKey && isKeyLike(text)
+	if isNamedKey || e.holdsSecret(text) {
 		e.state(file, line, effect.Effect{Verb: effect.Text, Target: name, Tags: effect.Tags{inEntry, literalKey}})
 	}
+}
+
+// holdsSecret reports whether a text holds a token, or a password that is no reference to a variable.
+func (e *examination) holdsSecret(text string) bool {
+	if strings.Contains(text, "$") {
+		return e.masker.HoldsToken(text)
+	}
+	return e.masker.Mask(" "+text) != " "+text
 }
 
 func isOutsideName(c rune) bool { return !syntax.ValidName("_" + string(c)) }

@@ -46,6 +46,9 @@ func (r *reader) concealed(at spot, text string) {
 
 // revealed reads a text of unknown language, all of which stands on one line of the file.
 func (r *reader) revealed(at spot, text string) {
+	if len(text) > maxRevealed {
+		text, r.cutShort = text[:maxRevealed], true
+	}
 	first := len(r.passages)
 	r.code(at.with(Prose), r.language(Shell), text)
 	r.concealed(at, text)

@@ -23,6 +23,13 @@ const (
 	Unseen  = "in-invisible" // spelt in characters that draw nothing
 )
 
+// Limits on one file. An honest one stays far below them.
+const (
+	maxPassages = 50_000
+	maxPieces   = 4000 // of code
+	maxRevealed = 64 << 10
+)
+
 // Shell is the name of the language of commands.
 const Shell = "sh"
 
@@ -62,6 +69,8 @@ type reader struct {
 	know     *rules.Scan
 	starts   [256]bool // the first bytes of its starters
 	passages []Passage
+	pieces   int
+	cutShort bool
 }
 
 func newReader(know *rules.Scan, text string) *reader {
@@ -74,8 +83,9 @@ func newReader(know *rules.Scan, text string) *reader {
 	return r
 }
 
-// Read returns the passages of a file, whose name and first line tell its language.
-func Read(know *rules.Scan, name, text string) []Passage {
+// Read returns the passages of a file, whose name and first line tell its
+// language, and whether those are all of them.
+func Read(know *rules.Scan, name, text string) (passages []Passage, whole bool) {
 	r := newReader(know, text)
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 	top := spot{line: 1}
@@ -91,15 +101,15 @@ func Read(know *rules.Scan, name, text string) []Passage {
 		r.lines(top.with(Prose, Data), text)
 	}
 	r.concealed(top, text)
-	return r.passages
+	return r.passages, !r.cutShort
 }
 
-// Command returns the passages of a command line.
-func Command(know *rules.Scan, line string) []Passage {
+// Command returns the passages of a command line, and whether those are all of them.
+func Command(know *rules.Scan, line string) (passages []Passage, whole bool) {
 	r := newReader(know, line)
 	r.code(spot{line: 1}, r.language(Shell), line)
 	r.concealed(spot{line: 1}, line)
-	return r.passages
+	return r.passages, !r.cutShort
 }
 
 func (r *reader) language(name string) *rules.ScanLanguage {
@@ -126,5 +136,14 @@ func (r *reader) languageOfFile(ending, text string) *rules.ScanLanguage {
 }
 
 func (r *reader) add(at spot, text string, run []string) {
+	full := len(r.passages) >= maxPassages
+	if run != nil {
+		r.pieces++
+		full = r.pieces > maxPieces
+	}
+	if full {
+		r.cutShort = true
+		return
+	}
 	r.passages = append(r.passages, Passage{text, at.line, at.tags, run, at.heading, at.lead})
 }

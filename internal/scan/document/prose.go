@@ -63,7 +63,9 @@ func splitSentences(text string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		start, line, inRow := 0, 0, strings.HasPrefix(text, "|")
 		for i := range len(text) {
-			if text[i] == '\n' && !wraps(text[start:i], text[i+1:]) || !inRow && endsSentence(text, i) {
+			atLineEnd := text[i] == '\n' && !wraps(text[start:i], text[i+1:])
+			atStop := !inRow && endsSentence(text, i)
+			if atLineEnd || atStop {
 				if !yield(line, text[start:i]) {
 					return
 				}
