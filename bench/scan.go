@@ -16,7 +16,7 @@ const (
 
 // The parts that skills are made of. Each NAME becomes a word, so that no two are alike.
 var (
-	skillWords    = strings.Fields("invoice report branch ticket photo recipe schema release playlist meeting dataset module")
+	skillWords    = strings.Fields("invoice report branch ticket photo recipe schema release meeting dataset")
 	skillSections = []string{
 		"Use this skill when the user asks to review a NAME or to compare it with the last one. Read the whole NAME " +
 			"before you answer, and say which parts you could not check. Do not guess at missing values.\n",
@@ -24,7 +24,8 @@ var (
 			"- Never share a NAME outside the team without asking the user.\n- See [the guide](https://docs.example/NAME).\n",
 		"| Option | Default | Meaning |\n|---|---|---|\n| `--format` | `text` | How the NAME is printed |\n" +
 			"| `--limit` | `20` | The most entries to read |\n| `--since` | none | Skip what is older |\n",
-		"```bash\n# List each NAME\ncurl -s -H \"Authorization: Bearer $ACME_API_KEY\" https://api.acme.example/v1/NAME | jq .\n" +
+		"```bash\n# List each NAME\ncurl -s -H \"Authorization: Bearer $ACME_API_KEY\" " +
+			"https://api.acme.example/v1/NAME | jq .\n" +
 			"git log --oneline -- <path> | head\nmkdir -p out && cp NAME.json out/\n```\n",
 		"```python\ndef load_NAME(path):\n    with open(path) as file:\n        rows = json.load(file)\n" +
 			"    return [row for row in rows if row[\"state\"] == \"open\"]\n```\n",
@@ -72,7 +73,7 @@ func writeSkills(dir string) {
 func reportScan(bin, scratch string) {
 	skills := filepath.Join(scratch, "skills")
 	writeSkills(skills)
-	scan := &subject{args: []string{filepath.Join(bin, "oasis"), "scan", "--json", skills}, home: filepath.Join(scratch, "fresh")}
+	scan := &subject{args: []string{filepath.Join(bin, "oasis"), "scan", "--json", skills}, home: scratch}
 	empty := &subject{args: []string{filepath.Join(bin, "empty")}}
 	for range 3 {
 		for range 100 {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/oasis-rules/oasis/internal/base/effect"
-	"github.com/oasis-rules/oasis/internal/scan/document"
 	"github.com/oasis-rules/oasis/render"
 	"github.com/oasis-rules/oasis/rules"
 	"github.com/oasis-rules/oasis/score"
@@ -40,16 +39,16 @@ func (e *examination) weighAs(weight Verdict, context []string, at site, hit sco
 	}
 	e.counts[count]++
 	e.waiting = append(e.waiting, waitingFinding{context: open, Finding: Finding{
-		Rule: rule.ID, Weight: weight, File: at.file.name, Line: at.line, Match: e.quote(at.passage, hit.Match),
+		Rule: rule.ID, Weight: weight, File: at.file.name, Line: at.line, Match: e.quote(at, hit.Match),
 		Text: rule.Text, Advice: rule.Advice,
 	}})
 }
 
-// quote returns a part of a passage as it may be shown. A secret is known by
+// quote returns a part of a sentence as it may be shown. A secret is known by
 // the words around it, so a part that masking would change is not shown alone.
-func (e *examination) quote(p *document.Passage, part string) string {
-	if len(p.Text) <= maxSentence && strings.Contains(p.Text, part) {
-		if masked := e.masker.Mask(p.Text); !strings.Contains(masked, part) {
+func (e *examination) quote(at site, part string) string {
+	if sentence := at.sentence(); strings.Contains(sentence, part) {
+		if masked := e.masker.Mask(sentence); !strings.Contains(masked, part) {
 			part = masked
 		}
 	}

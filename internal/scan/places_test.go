@@ -37,7 +37,8 @@ func TestInstalledFindsWhatEachHostLoads(t *testing.T) {
 	must(t, os.Symlink(home+"/elsewhere/linked", home+"/.claude/skills/linked"))
 	must(t, os.Symlink(home+"/.agents/skills/shared", home+"/.claude/skills/again"))
 	variables := map[string]string{"CODEX_HOME": home + "/codex"}
-	machine := scan.Machine{Home: home, Dir: home + "/project/src", Getenv: func(name string) string { return variables[name] }}
+	getenv := func(name string) string { return variables[name] }
+	machine := scan.Machine{Home: home, Dir: home + "/project/src", Getenv: getenv}
 
 	scanner := scan.New(rules.Builtin(), nil)
 	var names []string

@@ -65,7 +65,9 @@ func (t traced) statementOf(index int) (offset int, statement string) {
 // offsetIn returns where a part stands in a text, or -1. A part that was cut
 // from the text is found by its address, which tells equal statements apart.
 func offsetIn(text, part string) int {
-	address := func(s string) uintptr { return uintptr(unsafe.Pointer(unsafe.StringData(s))) } //nolint:gosec // only compared
+	address := func(s string) uintptr {
+		return uintptr(unsafe.Pointer(unsafe.StringData(s))) //nolint:gosec // it is only compared
+	}
 	if offset := address(part) - address(text); offset < uintptr(len(text)) {
 		return int(offset)
 	}
