@@ -19,8 +19,8 @@ func text(s string) markup { return markup(html.EscapeString(render.Escape(s))) 
 func tag(name string, attributes attrs, children ...markup) markup {
 	var b strings.Builder
 	b.WriteString("<" + name)
-	for i := 0; i < len(attributes); i += 2 {
-		b.WriteString(" " + attributes[i] + `="` + string(text(attributes[i+1])) + `"`)
+	for ; len(attributes) >= 2; attributes = attributes[2:] {
+		b.WriteString(" " + attributes[0] + `="` + string(text(attributes[1])) + `"`)
 	}
 	b.WriteString(">")
 	for _, child := range children {

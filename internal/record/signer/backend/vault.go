@@ -109,7 +109,7 @@ func keepToken(ctx context.Context, token *vault.TokenAuth, warn func(error)) {
 		warn(i18n.Msg("signer.token_ends"))
 	}
 	if renewable {
-		go renew(token, left, warn)
+		go renew(token, left, warn) //nolint:gosec // it outlasts the start-up that ctx bounds
 	}
 }
 
