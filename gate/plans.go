@@ -11,6 +11,7 @@ import (
 	"github.com/oasis-rules/oasis/internal/verdict"
 	"github.com/oasis-rules/oasis/render"
 	"github.com/oasis-rules/oasis/rules"
+	"github.com/oasis-rules/oasis/score"
 )
 
 const (
@@ -162,7 +163,8 @@ func (g *Gate) assess(j *judgement) error {
 func (g *Gate) planLines(j *judgement) []string {
 	lines := []string{g.lang.T("plan.goal", "goal", render.Code(g.scorer.Mask(j.proposed.Goal)))}
 	for i, step := range j.proposed.Steps {
-		line := fmt.Sprintf("%d. %s", i+1, render.Code(step.Tool+" "+g.place(j).Masked(&step)))
+		target := g.place(j).Masked(&step, (*score.Result).Show)
+		line := fmt.Sprintf("%d. %s", i+1, render.Code(step.Tool+" "+target))
 		if step.Score > 0 {
 			line += " (" + step.Score.String() + ")"
 		}
@@ -200,7 +202,7 @@ func (g *Gate) recordPlan(call *Call, p *verdict.Plan, about string) (err error)
 	shown := *p
 	shown.Goal, shown.Steps = g.scorer.Mask(p.Goal), nil
 	for _, step := range p.Steps {
-		step.Target = at.Masked(&step)
+		step.Target = at.Masked(&step, (*score.Result).Mask)
 		shown.Steps = append(shown.Steps, step)
 	}
 	e := call.event(ledger.KindPlan)

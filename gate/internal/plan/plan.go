@@ -47,13 +47,13 @@ func (at Place) Assess(p *verdict.Plan) (*score.Result, error) {
 	return riskiest, nil
 }
 
-// Masked returns a step's target with its secrets hidden.
-func (at Place) Masked(step *verdict.Step) string {
+// Masked returns a step's target as mask leaves it: [score.Result.Show] for a prompt, [score.Result.Mask] for a record.
+func (at Place) Masked(step *verdict.Step, mask func(*score.Result, string) string) string {
 	result, err := at.score(step)
 	if err != nil {
 		return score.Hidden
 	}
-	return result.Mask(step.Target)
+	return mask(&result, step.Target)
 }
 
 // score scores a typical call of a step.
