@@ -3,13 +3,15 @@ package rules
 import "slices"
 
 // KeyHosts returns the API hosts of the services that a variable is a key of.
-func (s *Set) KeyHosts(variable string) (hosts []string) {
-	for _, service := range s.Services.All() {
-		if slices.Contains(service.Keys, variable) {
-			hosts = append(hosts, service.Hosts...)
+func (s *Set) KeyHosts(variable string) []string {
+	return cached(&s.keyHosts, variable, func() (hosts []string) {
+		for _, service := range s.Services.All() {
+			if slices.Contains(service.Keys, variable) {
+				hosts = append(hosts, service.Hosts...)
+			}
 		}
-	}
-	return hosts
+		return slices.Clip(hosts)
+	})
 }
 
 // VariableHas reports whether a name has a tag. Unlike [Set.VariableTags] it tries only the lists that give that tag.

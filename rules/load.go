@@ -62,6 +62,7 @@ type Set struct {
 	services sync.Map // service name to *ServiceSyntax
 	tools    sync.Map // tool name to *ToolSyntax
 	calls    sync.Map // language name to map[string]Action
+	keyHosts sync.Map // variable name to []string
 }
 
 func newSet(tables Tables, hash string) *Set {
