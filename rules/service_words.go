@@ -44,7 +44,8 @@ func (x *ServiceSyntax) PhrasesOf(verb Word) []PhraseSyntax {
 		for _, p := range x.phrases {
 			if p.Verb == "" || slices.ContainsFunc(strings.Fields(p.Verb), verb.Fits) {
 				fitting = append(fitting, PhraseSyntax{
-					strings.Fields(p.Object), strings.Fields(p.About), strings.Fields(p.With), p.In, strings.Fields(p.Act),
+					Objects: strings.Fields(p.Object), Abouts: strings.Fields(p.About), Withs: strings.Fields(p.With),
+					In: p.In, Outcome: strings.Fields(p.Act),
 				})
 			}
 		}

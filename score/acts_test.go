@@ -123,6 +123,7 @@ var recipientCases = map[string][]string{
 	"net.send": {
 		`gog gmail send --to ann@example.com --attach plan.pdf`,
 		`mail -s hi ann@example.com < plan.txt`,
+		`pg_dump shop | gzip | mail ann@example.com`,
 		`mailer send --to ann@example.com --attach plan.pdf`,
 		`mailer send --to ann@example.com --body "$(gzip < plan.txt | base64)"`,
 		"himalaya template send <<EOF\nTo: ann@example.com\n\n<#part filename=plan.pdf><#/part>\nEOF",

@@ -19,7 +19,7 @@ func (c *Call) recordSends(destinations []string) {
 			sends = append(sends, i)
 		}
 	}
-	attached, carriesFile := c.readAttachments(), c.hasFileUpstream()
+	attached, carriesFile := c.readAttachments(), c.isFedData() || c.hasFileUpstream()
 	switch {
 	case len(attached) > 0, carriesFile && len(sends) == 0:
 		t.Add(c.site, effect.Send, c.site.Program, append(attached, c.run), effect.External)
@@ -64,6 +64,9 @@ func (c *Call) readAttachments() (reads []int) {
 	}
 	return reads
 }
+
+// isFedData reports whether the message is another program's output, as a database dump may be.
+func (c *Call) isFedData() bool { return strings.TrimSpace(c.stdin.Text) == effect.Hole }
 
 // maxUpstream bounds the search for a file behind what is said. Beyond it, one is assumed.
 const maxUpstream = 256

@@ -126,7 +126,9 @@ const tagHinted = "hinted"
 func (r *reader) heedAnnotations(first int) bool {
 	t := r.Trace
 	isDestructive := slices.Contains(t.Env.Annotations, "destructiveHint=true")
-	isShown := effect.Any(t.Effects[first:], func(e *effect.Effect) bool { return e.Changes() || e.Verb == effect.Eval })
+	isShown := effect.Any(t.Effects[first:], func(e *effect.Effect) bool {
+		return e.Changes() || e.Verb == effect.Eval
+	})
 	if isDestructive && !isShown {
 		t.Add(r.Site, effect.Act, "", nil, effect.Erase, tagHinted)
 	}
