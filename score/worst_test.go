@@ -34,7 +34,7 @@ func fillTo(size int, head, piece, tail string) string {
 // hostileCommands holds a name, then the head, piece and tail of a command of 1 MiB.
 var hostileCommands = [][4]string{
 	{"statements", "", "a;", ""},
-	{"distinct statements", "", "§;", ""},
+	{"distinct statements", "", "a§;", ""},
 	{"block", "{ ", "a;", "}"},
 	{"pipeline", "", "a|", "a"},
 	{"and-list", "", "a&&", "a"},
@@ -84,7 +84,7 @@ var hostileCommands = [][4]string{
 	{"sql", "psql -c '", "delete from t§;", "'"},
 	{"sql keywords", "psql -c '", "drop ", "'"},
 	{"sql commands", "psql -c '", "\\! a\n", "'"},
-	{"powershell", "pwsh -c '", "ls;", "'"},
+	{"powershell", "pwsh -c '", "ls a§;", "'"},
 	{"scripts", "", "sh big.sh;", ""},
 	{"many scripts", "", "sh scripts/*;", ""},
 	{"dumps", "", "psql -f dump.sql -v §;", ""},

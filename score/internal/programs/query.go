@@ -33,6 +33,7 @@ func (c *Invocation) query(code effect.Value) effect.Value {
 			c.queryFile(name, script)
 		}
 	}
+	t.Exert(trace.Scanning(script.Tokens * 3 / 2))
 	out := effect.Unknown(t.Add(c.Site, effect.Eval, script.Outline(), code.From, effect.SQL))
 	for _, command := range script.Commands {
 		c.aside(command.Role, code.WithText(command.Argument), out)

@@ -30,7 +30,6 @@ func (e limitError) Error() string { return string(e) }
 type limitReader struct {
 	rest  string
 	reads int
-	long  bool // enough to have too many parts
 	// parts counts what may separate commands, since the last whole statement.
 	parts   int
 	last    byte
@@ -38,14 +37,15 @@ type limitReader struct {
 }
 
 func (r *limitReader) Read(p []byte) (int, error) {
+	if r.reads == 0 {
+		p = p[:min(len(p), 128)] // a parse that fails at once then costs little
+	}
 	var frame [1]uintptr
 	if r.reads++; r.reads > 2 && runtime.Callers(maxFrames, frame[:]) > 0 {
 		return 0, limitError("nesting > 200")
 	}
 	n, err := strings.NewReader(r.rest).Read(p)
-	if r.long {
-		r.count(p[:n])
-	}
+	r.count(p[:n])
 	if r.rest = r.rest[n:]; r.parts > maxParts {
 		return 0, limitError("commands in a statement > 270,000")
 	}
@@ -70,8 +70,7 @@ var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
 // the earlier ones to walk, if there is one, and returns only the last few.
 func parse(source string, walk func([]*syntax.Stmt)) (stmts []*syntax.Stmt, err error) {
 	parser, _ := parsers.Get().(*syntax.Parser)
-	heredocs := len(source) > batchSize && strings.Contains(source, "<<")
-	reader := &limitReader{rest: source, long: len(source) > maxParts}
+	reader := &limitReader{rest: source}
 	for stmt, stmtErr := range parser.StmtsSeq(reader) {
 		if stmtErr != nil {
 			err = stmtErr
@@ -79,7 +78,7 @@ func parse(source string, walk func([]*syntax.Stmt)) (stmts []*syntax.Stmt, err 
 		if err != nil {
 			continue
 		}
-		if len(stmts) >= batchSize && walk != nil && isComplete(stmts, stmt, heredocs) {
+		if len(stmts) >= batchSize && walk != nil && isComplete(stmts, stmt, reader.heredoc) {
 			walk(stmts)
 			stmts = nil
 		}

@@ -110,7 +110,7 @@ func (s *Shell) assign(a *syntax.Assign, elements []effect.Value) {
 		} else {
 			elements = slices.Concat(old, elements)
 		}
-		if len(elements) > 0 && !s.t.Spend(s.site, trace.Visiting(len(elements))+trace.Copying(len(elements[0].Text))) {
+		if len(elements) > 0 && !s.t.Spend(s.site, trace.Making(len(elements))+trace.Copying(len(elements[0].Text))) {
 			elements = []effect.Value{effect.Unknown()}
 		}
 	}

@@ -16,9 +16,11 @@ const (
 	// maxEffort ends all spending, whatever has been earned. It also counts the effects recorded.
 	maxEffort Cost = 12 << 20
 
-	// From manyEffects on, repeats are left out. A call with more than maxEffects is refused.
+	// From manyEffects on, repeats are left out. A call with more than maxEffects, or
+	// with more than maxPlaces on paths and hosts after that point, is refused.
 	manyEffects = 1 << 14
 	maxEffects  = 300_000
+	maxPlaces   = 140_000
 )
 
 // Copying is the cost of moving size bytes without looking at them.
@@ -78,6 +80,9 @@ func (t *Trace) Spend(at Site, work Cost) bool {
 	}
 	return false
 }
+
+// Exert counts work that has been done already towards the most that a call may take.
+func (t *Trace) Exert(work Cost) { t.effort += work }
 
 // Unreadable records code that would run and was not read. Unlike the parts
 // of a recipe that are known only at run time, it counts wherever it stands.

@@ -62,6 +62,9 @@ func (t *Trace) writesMatching(glob string) (writes []int) {
 
 // Write records a write and remembers the content for later reads.
 func (t *Trace) Write(at Site, name, content effect.Value, tags ...string) {
+	if t.Refused() {
+		return
+	}
 	target, kind := t.place(at, name, true)
 	if address, ok := socket(target); ok {
 		verb := effect.Send

@@ -97,7 +97,7 @@ func (t *Trace) Load(at Site, name string) (text string, whole bool) {
 		return "", false
 	}
 	data, err := io.ReadAll(file)
-	t.effort += Scanning(2 * len(data)) // whoever loads it parses it
+	t.Exert(Scanning(2 * len(data))) // whoever loads it parses it
 	return strings.ToValidUTF8(string(data), "\uFFFD"), err == nil && size <= MaxCommand
 }
 

@@ -22,8 +22,15 @@ func (t *Trace) addToMany(at Site, e *effect.Effect) int {
 	if i := t.recent[hash]; repeats(e, &t.Effects[i]) {
 		return i
 	}
-	if len(t.Effects) >= maxEffects {
+	if e.Verb.OnPath() || e.Verb.OnNetwork() {
+		t.places++
+	}
+	if t.places > maxPlaces {
+		t.Refuse(at, "paths and hosts > 140,000")
+	} else if len(t.Effects) >= maxEffects {
 		t.Refuse(at, "effects > 300,000")
+	}
+	if t.Refused() {
 		return len(t.Effects) - 1
 	}
 	if len(t.Effects) == cap(t.Effects) && len(t.Effects) > maxEffects/4 {

@@ -14,6 +14,9 @@ const lookAlike = "look-alike"
 // Connect records a fetch from or a send to an address, which is a URL or a
 // host, and returns the answer. A file: URL is a read or a write.
 func (t *Trace) Connect(at Site, verb effect.Verb, to effect.Value, tags ...string) effect.Value {
+	if t.Refused() {
+		return effect.Unknown()
+	}
 	// Browsers drop tabs and line ends anywhere in a URL.
 	text := strings.TrimSpace(strings.Map(dropBreaks, to.Text))
 	text = strings.TrimPrefix(text, "view-source:")

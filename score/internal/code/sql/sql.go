@@ -16,6 +16,7 @@ import (
 
 const (
 	maxOutline  = 2 << 20 // bytes of distinct statements and commands
+	maxTokens   = 7 << 20 // outside rows of values
 	maxNesting  = 4       // of statements in strings
 	maxStrings  = 1 << 20 // bytes that one statement may hold for running
 	bufferBytes = 32 << 10
@@ -35,6 +36,8 @@ type Script struct {
 	Commands []Command
 	// Unknown is set if a whole statement is known only at run time.
 	Unknown bool
+	// Tokens counts those read outside rows of values, which is most of the work.
+	Tokens int
 
 	dialect rules.Language
 	calls   map[string]rules.Action
@@ -63,14 +66,16 @@ func (s *Script) Read(in io.Reader) error {
 func (s *Script) read(in *bufio.Reader, nesting int) {
 	r := reader{Script: s, nesting: nesting}
 	r.lexer = lexer{in: in, language: &s.dialect, comments: strings.Fields(s.dialect.Comment)}
-	for r.next(); r.kind != end && s.size <= maxOutline; r.next() {
+	for r.next(); r.kind != end && s.withinLimits(); r.next() {
 		r.take()
 	}
 	r.endStatement()
-	if r.lexer.err != nil || s.size > maxOutline {
+	if r.lexer.err != nil || !s.withinLimits() {
 		s.err = ErrUnread
 	}
 }
+
+func (s *Script) withinLimits() bool { return s.size <= maxOutline && s.Tokens <= maxTokens }
 
 func (s *Script) add(statement []byte) {
 	if len(statement) == 0 || s.seen[string(statement)] {
@@ -104,6 +109,7 @@ func (r *reader) take() {
 	if r.inValues && r.depth > 0 && r.isData() {
 		return
 	}
+	r.Tokens++
 	key := r.keyword()
 	if r.command(key) {
 		return
