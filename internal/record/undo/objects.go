@@ -64,6 +64,7 @@ func (b *batch) saveSmall(data []byte) (string, int64, error) {
 	return sum, size, os.Rename(part, b.object(sum))
 }
 
+// create writes a new private file. O_NONBLOCK only spares the calls with which Go would set and clear it.
 func create(name string, data []byte) error {
 	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, 0o600)
 	if err != nil {
