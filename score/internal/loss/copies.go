@@ -55,7 +55,10 @@ func (f *finder) copied(source, write *effect.Effect) {
 		}
 		return
 	}
-	sources := f.sources(source)
+	sources, all := f.sources(source)
+	if !all {
+		t.guessLanding(path.Join(dest, effect.Hole))
+	}
 	if len(sources) == 1 && !f.isFolder(dest) {
 		t.land(sources[0], dest, source.Tags.Has(effect.Moved))
 		return
@@ -65,17 +68,17 @@ func (f *finder) copied(source, write *effect.Effect) {
 	}
 }
 
-// sources returns the paths that a wildcard or a search gives a copy.
-func (f *finder) sources(source *effect.Effect) (names []string) {
+// sources returns the paths that a wildcard or a search gives a copy, and whether those are all.
+func (f *finder) sources(source *effect.Effect) (names []string, all bool) {
 	search := f.searchBehind(source)
 	if search == nil {
-		return f.expand(source.Target, true)
+		return f.expand(source.Target, true), true
 	}
-	f.search(search, func(name string, _ truth) bool {
+	all = f.search(search, maxWideSearch, func(name string, _ truth) bool {
 		names = append(names, name)
 		return false
 	})
-	return names
+	return names, all
 }
 
 // movedName returns what a move takes away, which is a link where its read names the link's target.

@@ -70,6 +70,9 @@ func splitSearch(args []string) (roots, expression []string) {
 	return roots, args
 }
 
+// maxWideSearch bounds a search outside the workspace, which may take in the whole machine, and one for a copy.
+const maxWideSearch = 20_000
+
 // found adds the files that a search picks.
 func (f *finder) found(search *command, e *effect.Effect, how fate) {
 	if e.Program == search.Program {
@@ -80,7 +83,11 @@ func (f *finder) found(search *command, e *effect.Effect, how fate) {
 		return
 	}
 	f.searches = append(f.searches, key)
-	f.search(search, func(name string, picked truth) bool {
+	limit := maxSteps
+	if !e.Tags.HasAny(effect.Workspace, effect.Temp) {
+		limit = maxWideSearch
+	}
+	finished := f.search(search, limit, func(name string, picked truth) bool {
 		how := how
 		if picked == maybe {
 			how.certainty = max(how.certainty, possible)
@@ -88,6 +95,9 @@ func (f *finder) found(search *command, e *effect.Effect, how fate) {
 		f.destroy(name, how)
 		return how.whole && picked == yes
 	})
+	if !finished && !f.stopped() && how.certainty != guessed {
+		f.TooMuch = f.beyond("20,000")
+	}
 }
 
 // searched is a search that has been followed.
@@ -97,13 +107,15 @@ type searched struct {
 }
 
 // search calls pick for each file that reaches an action of a find command. If pick returns true it goes no deeper.
-func (f *finder) search(c *command, pick func(name string, picked truth) bool) {
+// It reports whether it finished within limit steps.
+func (f *finder) search(c *command, limit int, pick func(name string, picked truth) bool) bool {
+	last := f.steps + limit
 	roots, words := splitSearch(c.args)
 	q := parseQuery(words)
 	var visit func(file *candidate)
 	visit = func(file *candidate) {
 		isFolder := file.kind.IsDir()
-		if f.stopped() || !f.step(len(words)/64) {
+		if f.stopped() || f.steps > last || !f.step(len(words)/64) {
 			return
 		}
 		if isFolder && f.isLeftOut(file.path) {
@@ -126,6 +138,7 @@ func (f *finder) search(c *command, pick func(name string, picked truth) bool) {
 			}
 		}
 	}
+	return f.steps <= last
 }
 
 // shownRoot returns a root as find spells it, which for a wildcard is with the name that it matched.
