@@ -196,7 +196,7 @@ func TestOpenClawEnforces(t *testing.T) {
 	base.run(install...)
 	stop := base.startGateway()
 
-	for _, step := range slices.Concat(basicSteps, conversationSteps, closingSteps) {
+	for _, step := range slices.Concat(conversationSteps, basicSteps, closingSteps) {
 		if only := os.Getenv("OASIS_STEPS"); regexp.MustCompile(only).MatchString(step.name) {
 			t.Run(step.name, func(t *testing.T) { step.run(t, &claw{base.on(t), base.model, base.chat, base.port}) })
 		}
@@ -212,6 +212,8 @@ type clawStep struct {
 
 var basicSteps = []clawStep{
 	{"doctor proves it live", func(t *testing.T, c *claw) {
+		c.slash("/reset", "reset")
+		c.slash("/oasis profile standard", "적용")
 		contains(t, c.run("oasis", "doctor", "--lang", "en"), "proved live")
 		contains(t, c.run("oasis", "install", "--all", "--lang", "ko"), "변경 없음")
 	}},
