@@ -131,8 +131,8 @@ func (s *scope) fill(text string) effect.Value {
 // pipeline works out an operand, its default and its quoting. Any other function makes it unknown.
 func (s *scope) pipeline(action string) (value effect.Value) {
 	for stage := range strings.SplitSeq(action, "|") {
-		switch word, rest := firstWord(strings.TrimSpace(stage)); {
-		case word == "default":
+		switch word, rest := firstWord(strings.TrimSpace(stage)); word {
+		case "default":
 			words, _ := tokenize(rest)
 			fallback := s.operand(&words)
 			if len(words) > 0 {
@@ -141,7 +141,7 @@ func (s *scope) pipeline(action string) (value effect.Value) {
 			if value.Text == "" || value.Text == effect.Hole {
 				value = fallback
 			}
-		case word == "shellQuote" || word == "q" || word == "quote":
+		case "shellQuote", "q", "quote":
 			if words, _ := tokenize(rest); len(words) > 0 {
 				value = s.operand(&words)
 			}
