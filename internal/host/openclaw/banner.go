@@ -26,7 +26,7 @@ const (
 	// fence names the markers around outside content.
 	fence = "EXTERNAL_UNTRUSTED_CONTENT"
 	// A wrapper fences a result again: it defuses the markers inside, and cuts what is too long.
-	defusedMarker = "[[MARKER_SANITIZED]]"
+	defusedMarker = "[[MARKER_SANITIZED]]" //nolint:misspell // the host spells it so
 	cutEnding     = "\n[truncated]\n<<<END_" + fence
 )
 
