@@ -100,7 +100,7 @@ func TestOpenClawReadsTheRules(t *testing.T) {
 	c.run("oasis", "install", "--agent", "main", "--agent", "writer", "--rules-only", "--lang", "ko")
 	for _, agent := range agents {
 		request := c.turn(agent).first
-		got := strings.Contains(request, "OASIS 안전 규칙") && strings.Contains(request, "rm -rf /")
+		got := strings.Contains(request, "OASIS 안전 규칙") && strings.Contains(request, "규칙 해시") // its first and last lines
 		if got != (agent != "helper") {
 			t.Errorf("the rules are in the request of %s: %v", agent, got)
 		}
