@@ -14,9 +14,12 @@ linters:
       excludes: [G204, G304, G404, G702, G703]
     misspell:
       locale: UK
-      ignore-rules: [color, colors, colored, catalog, catalogs, initialize, behavior, synchronized, dialog]
+      ignore-rules: [color, colors, colored, catalog, catalogs, initialize, behavior, synchronized, dialog, standardize]
   exclusions:
     generated: strict
+    rules:
+      # Tests make up secrets, and make and walk files of any mode in their own folders.
+      - { path: _test\.go, linters: [gosec], text: "G101|G115|G122|G302" }
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

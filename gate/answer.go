@@ -51,7 +51,7 @@ func (g *Gate) approvalOf(j *judgement) *state.Approval {
 func (g *Gate) ticket(j *judgement) string {
 	t := ticket{
 		Call: j.Call, Record: j.record, Approval: g.approvalOf(j), Plan: j.proposed,
-		RunKey: j.runKey(), Saved: j.saved, Strangers: strangers(&j.result),
+		RunKey: j.runKey(), Saved: j.saved, Strangers: j.shownStrangers(),
 	}
 	t.Call.Params = nil
 	data, _ := json.Marshal(t, jsontext.AllowInvalidUTF8(true)) // has only plain fields

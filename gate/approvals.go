@@ -31,6 +31,8 @@ type Approval struct {
 	Once    bool      `json:"once,omitzero"`
 	Created time.Time `json:"created"`
 	Expires time.Time `json:"expires,omitzero"`
+	// Conversation, if set, is the only one in which it holds.
+	Conversation string `json:"conversation,omitempty"`
 }
 
 // Terms limits or widens an approval.
@@ -39,6 +41,8 @@ type Terms struct {
 	For  time.Duration // 0: until revoked
 	// Wide also covers other arguments, with the same programs, hosts and risks.
 	Wide bool
+
+	conversation string
 }
 
 // Permit approves a refused call by its id.
@@ -69,6 +73,7 @@ func (o Owner) Approve(call Call, terms Terms) (*Approval, error) {
 
 func (o Owner) approve(a *state.Approval, terms Terms) error {
 	a.Once, a.Wide, a.Created, a.Expires = terms.Once, terms.Wide, o.g.now(), time.Time{}
+	a.Conversation = terms.conversation
 	if terms.For > 0 {
 		a.Expires = a.Created.Add(terms.For)
 	}

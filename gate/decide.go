@@ -112,7 +112,7 @@ func (call *Call) input() score.Input {
 func (g *Gate) context(j *judgement) score.Context {
 	return score.Context{
 		OwnChats: j.OwnChats, Origin: j.recall.origin, KeyHosts: j.recall.keyHosts,
-		NoUndo: !g.config.SavesFiles(), Past: j.past,
+		NoUndo: !g.config.SavesFiles(), Past: j.past, ScoreOnly: g.options.Unrecorded,
 	}
 }
 
@@ -154,7 +154,7 @@ func (g *Gate) settle(j *judgement) (err error) {
 		return nil
 	}
 	if g.state.HasApprovals() {
-		j.approval, err = g.state.FindApproval(j.keys(), g.now())
+		j.approval, err = g.state.FindApproval(j.keys(), j.Conversation, g.now())
 	}
 	j.ruling = j.facts.Settle(j.ruling, j.remembered())
 	return err

@@ -41,28 +41,31 @@ func (g *Gate) Hear(from Call, message string) (notice string, err error) {
 		cut := strings.LastIndexAny(own[:maxTyped], " \n") + 1
 		own, quoted = own[:cut], own[cut:]+quoted
 	}
-	named, found := hasher.Hash(address.Named(own)...), findAddresses(quoted, hasher)
+	addresses, words := address.Named(own)
+	found, marks := findAddresses(quoted, hasher), g.wordingMarks(quoted, g.lang.T("origin.quotation"), false)
 	var shown []string
 	err = g.state.Update(from.Host, from.Conversation, func(c *state.Conversation) bool {
 		shown, c.Shown = c.Shown, nil
-		c.Book.Name(named)
+		c.Marks = marks.Under(c.Marks)
+		c.Book.Name(hasher.Hash(addresses...))
+		c.Book.Say(hasher.Hash(words...))
 		found.enter(&c.Book, quotedSource, g.now())
 		return true
 	})
 	if err != nil || len(shown) == 0 || !i18n.IsExplicitApproval(message) {
 		return "", err
 	}
-	return g.approveShown(shown)
+	return g.approveShown(from.Conversation, shown)
 }
 
 // quotedSource is the source of the addresses in text that the owner quoted.
 const quotedSource = ">"
 
-func (g *Gate) approveShown(ids []string) (notice string, err error) {
+func (g *Gate) approveShown(conversation string, ids []string) (notice string, err error) {
 	if len(ids) > 1 {
 		return g.lang.T("reply.several", "ids", ids), nil
 	}
-	approval, err := g.Owner().Permit(ids[0], Terms{Once: true, For: replyLifetime})
+	approval, err := g.Owner().Permit(ids[0], Terms{Once: true, For: replyLifetime, conversation: conversation})
 	if err != nil {
 		return "", err
 	}

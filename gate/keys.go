@@ -26,6 +26,8 @@ func (g *Gate) screen(call Call, outcome Outcome, approved bool) (content any, c
 	content = outcome.Content
 	if err != nil || !mayShowSecrets(ran, approved) {
 		content, changed = concealContent(g.secrets(&call), content)
+	} else if len(ran.Variables) > 0 {
+		content, changed = concealContent(g.secrets(&call).Except(ran.Variables), content)
 	}
 	if err != nil {
 		return content, changed, err
@@ -115,10 +117,7 @@ func (g *Gate) secretShown(call *Call, ran *state.Running, outcome *Outcome, tex
 
 // keyNotes offers the command that binds an unknown key to the host that the call sends it to.
 func (g *Gate) keyNotes(j *judgement) (notes []string) {
-	command := "oasis allow key "
-	if j.Host == "openclaw" {
-		command = "/" + command
-	}
+	command := cmp.Or(g.Rules().Hosts.Get(j.Host).Command, "oasis") + " allow key "
 	for _, b := range j.result.Unbound {
 		if isVariableName(b.Variable) && j.result.MayStore(b.Host) {
 			notes = append(notes, g.lang.T("keys.offer", "host", b.Host, "command", command+b.Variable+" "+b.Host))

@@ -120,7 +120,7 @@ func (f *fixture) stored() string {
 
 func TestNoPartOfAPasswordIsStoredOrShown(t *testing.T) {
 	f := setUp(t, "")
-	random := rand.New(rand.NewPCG(14, 1)) //nolint:gosec // seeded on purpose
+	random := rand.New(rand.NewPCG(14, 1))
 	calls := map[string]string{}
 	for _, form := range passwordForms {
 		for round := range 4 {

@@ -2,9 +2,11 @@ package gate
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/oasis-rules/oasis/gate/internal/state"
+	"github.com/oasis-rules/oasis/internal/base/address"
 	"github.com/oasis-rules/oasis/internal/base/effect"
 	"github.com/oasis-rules/oasis/internal/verdict"
 	"github.com/oasis-rules/oasis/render"
@@ -80,13 +82,14 @@ func (g *Gate) running(j *judgement) (*state.Running, error) {
 		Risky: result.Score >= rules.Risky, Approved: usedOnce || j.ruling.Verdict == verdict.Ask,
 		Remembered: j.ruling.Reason == verdict.Remembered,
 	}
+	running.Variables = secretVariables(result)
 	used := destinations(result, hasDestination)
 	if len(used) == 0 || j.Conversation == "" {
 		return running, nil
 	}
 	hasher, err := g.state.EnsureHasher()
 	running.Destinations = hasher.Hash(used...)
-	running.Recipients = hasher.Hash(destinations(result, (*effect.Effect).NamesRecipient)...)
+	running.Recipients = hasher.Hash(address.Recipients(strings.Join(j.shownStrangers(), ","))...)
 	return running, err
 }
 
@@ -130,6 +133,23 @@ func secretOf(result *score.Result) string {
 	}
 	return ""
 }
+
+// secretVariables returns the variables that a call obtains, or nil if it may obtain any secret, as from a file.
+func secretVariables(result *score.Result) (names []string) {
+	for i := range result.Effects {
+		switch e := &result.Effects[i]; {
+		case !e.TakesSecret():
+		case e.Verb != effect.Getenv || e.Tags.Has(effect.Whole):
+			return nil
+		case !slices.Contains(names, e.Target) && len(names) < maxVariables:
+			names = append(names, e.Target)
+		}
+	}
+	return names
+}
+
+// maxVariables bounds the list. Any further one stays masked.
+const maxVariables = 20
 
 func (g *Gate) observe(call *Call, ran *state.Running, outcome *Outcome) error {
 	if ran.Container {

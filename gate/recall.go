@@ -45,7 +45,7 @@ func (r *recall) origin(key string) score.Origin {
 	r.load()
 	hash := r.hasher.Hash(key)
 	switch {
-	case r.book.Named.Has(hash) || r.isContact(key):
+	case r.book.Knows(hash) || r.isContact(key):
 		r.origins[key] = score.FromOwner
 	case address.IsLinkKey(key):
 		if r.book.Links.Has(hash) {
@@ -92,25 +92,36 @@ func destinations(result *score.Result, test func(*effect.Effect) bool) (keys []
 
 func hasDestination(e *effect.Effect) bool { return e.Verb == effect.Act || e.Leaves() }
 
-// strangers returns the recipients that a call speaks to and that are not known.
-func strangers(result *score.Result) (names []string) {
+// maxStrangers is as many recipients as a question names. An answer makes no others known.
+const maxStrangers = 3
+
+// strangers returns the first recipients that a call speaks to and that are not known, and whether there are more.
+func strangers(result *score.Result) (names []string, more bool) {
 	for i := range result.Effects {
 		e := &result.Effects[i]
 		if !e.NamesRecipient() || e.Tags.Has(effect.Known) {
 			continue
 		}
 		for _, name := range address.Separate(e.Target) {
-			if len(names) == maxStrangers {
-				return names
-			}
-			isSecret := result.Show(name) != name // a webhook's address must not become a contact
-			if !slices.Contains(names, name) && !isSecret {
+			switch {
+			case slices.Contains(names, name):
+			case len(names) == maxStrangers:
+				return names, true
+			case len(name) > maxShownName || result.Show(name) != name:
+				more = true // it is not shown whole, as a webhook's address is not
+			default:
 				names = append(names, name)
 			}
 		}
 	}
-	return names
+	return names, more
 }
 
-// maxStrangers is as many recipients as a question lists. One answer keeps no more than were shown.
-const maxStrangers = 3
+// maxShownName is the longest recipient that a finding shows whole.
+const maxShownName = 80
+
+// shownStrangers is [strangers] without its second result.
+func (j *judgement) shownStrangers() []string {
+	names, _ := strangers(&j.result)
+	return names
+}

@@ -14,7 +14,7 @@ func (j *judgement) noteRemedies(e *ledger.Event) {
 		return
 	}
 	unfit := func(name string) bool { return len(name) > maxRemedyName || !j.result.MayStore(name) }
-	e.Strangers = slices.DeleteFunc(strangers(&j.result), unfit)
+	e.Strangers = slices.DeleteFunc(j.shownStrangers(), unfit)
 	for _, b := range j.result.Unbound {
 		if isVariableName(b.Variable) && !unfit(b.Host) {
 			e.StrayKeys = map[string]string{b.Variable: b.Host}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/oasis-rules/oasis/gate/internal/state"
 	"github.com/oasis-rules/oasis/i18n"
-	"github.com/oasis-rules/oasis/internal/scan"
 )
 
 // Skill is a skill whose exact contents the owner has accepted.
@@ -19,17 +18,13 @@ type Skill struct {
 	Created time.Time `json:"created"`
 }
 
-// Scanner returns a scanner with the gate's rules, which knows the skills that the owner has accepted.
-func (g *Gate) Scanner() (*scan.Scanner, error) {
+// AcceptedSkills returns the digest of each skill that the owner has accepted.
+func (g *Gate) AcceptedSkills() (digests []string, err error) {
 	skills, err := g.state.Skills()
-	if err != nil {
-		return nil, err
-	}
-	var digests []string
 	for _, s := range skills {
 		digests = append(digests, s.Digest)
 	}
-	return scan.New(g.Rules(), digests), nil
+	return digests, err
 }
 
 // Skills lists the accepted skills.
@@ -41,15 +36,12 @@ func (o Owner) Skills() (skills []Skill, err error) {
 	return skills, err
 }
 
-// AcceptSkill makes the contents that a report is of clean, wherever they lie, until they change.
-func (o Owner) AcceptSkill(report scan.Report) (Skill, error) {
-	if report.Err != nil {
-		return Skill{}, report.Err
+// AcceptSkill makes the contents that have a digest clean, wherever they lie, until they change.
+func (o Owner) AcceptSkill(name, digest string) (Skill, error) {
+	if digest == "" {
+		return Skill{}, i18n.Msg("scan.not_whole", "name", name)
 	}
-	if report.Digest == "" {
-		return Skill{}, i18n.Msg("scan.not_whole", "name", report.Name)
-	}
-	skill := state.Skill{ID: state.NewID(), Name: report.Name, Digest: report.Digest, Created: o.g.now()}
+	skill := state.Skill{ID: state.NewID(), Name: name, Digest: digest, Created: o.g.now()}
 	err := o.g.state.UpdateSkills(func(skills []state.Skill) ([]state.Skill, error) {
 		if i := slices.IndexFunc(skills, func(s state.Skill) bool { return s.Digest == skill.Digest }); i >= 0 {
 			skill = skills[i]

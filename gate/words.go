@@ -62,7 +62,7 @@ func (g *Gate) word(j *judgement) Decision {
 		d.View.Subject = j.result.Subject()
 	}
 	if d.Verdict == Ask {
-		d.Strangers = strangers(&j.result)
+		d.Strangers = j.shownStrangers()
 	}
 	if d.Verdict == Block {
 		d.Refusal = g.refusal(j, d.Findings)
@@ -113,8 +113,13 @@ func (g *Gate) actNotes(j *judgement) (notes []string) {
 			add(g.whereFrom(j, e.Target))
 		}
 	}
-	if names := strangers(&j.result); names != nil && !j.result.Any(isFromOutside) && j.Conversation != "" {
-		add(g.lang.T("origin.unnamed", "address", shortName(&j.result, strings.Join(names, ", "))))
+	names, more := strangers(&j.result)
+	isExplained := len(names) == 1 && j.result.Any(isFromOutside)
+	if len(names) > 0 && !isExplained && j.Conversation != "" {
+		notes = append(notes, g.lang.T("origin.unnamed", "address", strings.Join(names, ", ")))
+	}
+	if more {
+		notes = slices.Insert(notes, 0, g.lang.T("origin.more"))
 	}
 	return notes
 }

@@ -88,11 +88,10 @@ func baseMessage(err error) *Message {
 		return Msg("input.duplicate", "key", string(e))
 	case wire.TypeError:
 		return Msg("input.wrong_type", "key", string(e))
-	}
-	switch err { //nolint:errorlint // as in Error
-	case wire.ErrTooLarge:
-		return Msg("input.too_large", "max", wire.MaxMessage>>20)
-	case wire.ErrTooMany:
+	case wire.LimitError:
+		if e == wire.ErrTooLarge {
+			return Msg("input.too_large", "max", wire.MaxMessage>>20)
+		}
 		return Msg("input.too_many", "max", wire.MaxValues)
 	}
 	return nil

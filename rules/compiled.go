@@ -7,7 +7,7 @@ import (
 	"github.com/oasis-rules/oasis/internal/base/effect"
 )
 
-const compiledHash = "602d918687b6abff"
+const compiledHash = "74817a18e148fba6"
 
 var compiled = Tables{
 	Rules: []Rule{
@@ -2513,7 +2513,7 @@ var compiled = Tables{
 		{"codex", makeHost9bdd95e9},
 		{"gemini", makeHostaaa95374},
 		{"mcp", makeHost23385abf},
-		{"openclaw", makeHost43d23f1d},
+		{"openclaw", makeHost39f9cdcb},
 	},
 	Rebuilt: Table[Rebuilt]{
 		{"*.egg-info", makeRebuilta69f2c35},
@@ -5918,8 +5918,8 @@ func makeHost23385abf() Host {
 	return Host{Clears: i18n.Text{En: "Restarting this MCP server clears this.", Ko: "이 MCP 서버를 다시 시작하면 해제됩니다.", Source: "45afc7"}}
 }
 
-func makeHost43d23f1d() Host {
-	return Host{Clears: i18n.Text{En: "The owner clears this with /oasis clear or /new.", Ko: "소유자가 /oasis clear 또는 /new로 해제할 수 있습니다.", Source: "587a2a"}, Tools: []string{"read", "ls", "web_search", "memory_search", "memory_get", "exec", "process", "write", "edit", "apply_patch", "web_fetch", "browser", "message", "nodes", "automations", "sessions_spawn", "sessions_send", "gateway"}}
+func makeHost39f9cdcb() Host {
+	return Host{Clears: i18n.Text{En: "The owner clears this with /oasis clear or /new.", Ko: "소유자가 /oasis clear 또는 /new로 해제할 수 있습니다.", Source: "587a2a"}, Command: "/oasis", Tools: []string{"read", "ls", "web_search", "memory_search", "memory_get", "exec", "process", "write", "edit", "apply_patch", "web_fetch", "browser", "message", "nodes", "automations", "sessions_spawn", "sessions_send", "gateway"}}
 }
 
 func makeRebuilta69f2c35() Rebuilt { return Rebuilt{Holds: []string{"PKG-INFO"}} }

@@ -11,10 +11,15 @@ import (
 type Host struct {
 	// Clears tells the owner how to clear a conversation's marks there, unless a new conversation is the way.
 	Clears i18n.Text `toml:"clears" json:"clears"`
+	// Command is what the owner types there in the place of oasis.
+	Command string `toml:"command" json:"command,omitempty"`
 	// Tools lists the tools that it offers, for its OASIS.md.
 	Tools []string `toml:"tools" json:"tools,omitempty"`
 }
 
 func (h Host) over(base Host) Host {
-	return Host{Clears: cmp.Or(h.Clears, base.Clears), Tools: slices.Concat(base.Tools, h.Tools)}
+	return Host{
+		Clears: cmp.Or(h.Clears, base.Clears), Command: cmp.Or(h.Command, base.Command),
+		Tools: slices.Concat(base.Tools, h.Tools),
+	}
 }

@@ -29,14 +29,16 @@ func (s *Set) merge(f *File, name string, isBuiltin bool) (string, error) {
 	for _, lists := range [][2]map[string]List{{s.Paths, f.Paths}, {s.Domains, f.Domains}, {s.Variables, f.Variables}} {
 		mergeLists(lists[0], lists[1])
 	}
-	mergeTable(&s.Programs, f.Programs, strings.TrimSpace)
-	mergeTable(&s.Tools, f.Tools, func(name string) string { return strings.ToLower(strings.TrimSpace(name)) })
-	mergeTable(&s.Languages, f.Languages, strings.TrimSpace)
-	mergeTable(&s.Services, f.Services, strings.TrimSpace)
-	mergeTable(&s.Tags, f.Tags, strings.TrimSpace)
-	mergeTable(&s.Marks, f.Marks, strings.TrimSpace)
-	mergeTable(&s.Hosts, f.Hosts, strings.TrimSpace)
-	mergeTable(&s.Rebuilt, f.Rebuilt, strings.TrimSpace)
+	mergeTable(&s.Programs, f.Programs, Program.over)
+	for _, names := range slices.Sorted(maps.Keys(f.Tools)) {
+		mergeTable(&s.Tools, map[string]Tool{strings.ToLower(names): f.Tools[names]}, Tool.over)
+	}
+	mergeTable(&s.Languages, f.Languages, Language.over)
+	mergeTable(&s.Services, f.Services, Service.over)
+	mergeTable(&s.Tags, f.Tags, Tag.over)
+	mergeTable(&s.Marks, f.Marks, Mark.over)
+	mergeTable(&s.Hosts, f.Hosts, Host.over)
+	mergeTable(&s.Rebuilt, f.Rebuilt, Rebuilt.over)
 	s.Themes = slices.Concat(s.Themes, f.Themes)
 	s.Scan = f.Scan.over(s.Scan)
 	maps.Copy(s.Assume, f.Assume)
@@ -44,11 +46,11 @@ func (s *Set) merge(f *File, name string, isBuiltin bool) (string, error) {
 }
 
 // mergeTable lays each row, whose key is comma-separated names, over the rows of those names.
-func mergeTable[T interface{ over(T) T }](into *Table[T], rows map[string]T, tidy func(string) string) {
+func mergeTable[T any](into *Table[T], rows map[string]T, over func(row, base T) T) {
 	for _, names := range slices.Sorted(maps.Keys(rows)) {
 		for name := range strings.SplitSeq(names, ",") {
-			name = tidy(name)
-			into.set(name, rows[names].over(into.Get(name)))
+			name = strings.TrimSpace(name)
+			into.set(name, over(rows[names], into.Get(name)))
 		}
 	}
 }

@@ -22,7 +22,7 @@ func findLosses(t *trace.Trace, ctx *Context, result *Result) {
 	usedDisk := t.UsedDisk
 	var report loss.Report
 	if !ctx.NoUndo {
-		report = loss.Find(t, result.Tool)
+		report = loss.Find(t, result.Tool, ctx.ScoreOnly)
 	}
 	dropped := loss.DroppedMemory(t, result.Tool, result.Params)
 	t.UsedDisk = usedDisk // what is saved does not shape the score

@@ -14,7 +14,7 @@ func TestMaskingTakesAnyText(t *testing.T) {
 		"://", "@", "?key=", "&", "/", "-p", "--token ", "echo ", "zip -P ", "sudo -S ", "Bearer ", "é", "\uFFFC", "%41", "a.b", "7",
 		"-----BEGIN PRIVATE KEY-----", "QUJDQUJDQUJDQUJDQUJD", "[OASIS-masked:", "curl ", "env | grep ", "[ -n ", "$GH_TOKEN",
 	}
-	random := rand.New(rand.NewPCG(14, 3)) //nolint:gosec // seeded on purpose
+	random := rand.New(rand.NewPCG(14, 3))
 	for range 2000 {
 		var text strings.Builder
 		for range 1 + random.IntN(12) {

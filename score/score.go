@@ -48,6 +48,8 @@ type Context struct {
 	KeyHosts func(variable string) []string
 	// NoUndo says that the owner has turned undo off, so no loss is looked for.
 	NoUndo bool
+	// ScoreOnly says that nothing will be saved, so losses are looked for only as far as they could change the score.
+	ScoreOnly bool
 	// Past says that the call was made earlier, so the files on disk tell nothing of what it lost.
 	Past bool
 }

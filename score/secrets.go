@@ -30,6 +30,7 @@ const (
 type Secrets struct {
 	scorer  *Scorer
 	folders []string
+	except  []string
 	ring    func() *keyring.Ring
 }
 
@@ -38,6 +39,13 @@ func (s *Scorer) Secrets(folders ...string) *Secrets {
 	known := &Secrets{scorer: s, folders: slices.Compact(folders)}
 	known.ring = sync.OnceValue(known.load)
 	return known
+}
+
+// Except returns the secrets less those of the named variables.
+func (k *Secrets) Except(variables []string) *Secrets {
+	rest := k.scorer.Secrets(k.folders...)
+	rest.except = variables
+	return rest
 }
 
 // First returns the name of the first secret in text, or "".
@@ -110,7 +118,7 @@ func (s *Scorer) hasSecretName(variable string) bool {
 func (k *Secrets) load() *keyring.Ring {
 	ring := &keyring.Ring{}
 	for name, value := range k.variables() {
-		if !keyring.MayHold(value) {
+		if !keyring.MayHold(value) || slices.Contains(k.except, name) {
 			continue
 		}
 		for _, secret := range keyring.Secrets(value, k.scorer.hasSecretName(name)) {

@@ -47,10 +47,11 @@ func (a *app) scanCommand() *cobra.Command {
 
 // scanPaths judges what is at the paths or, with none, all that is installed.
 func (a *app) scanPaths(g *gate.Gate, paths []string) (reports []scan.Report, err error) {
-	scanner, err := g.Scanner()
+	accepted, err := g.AcceptedSkills()
 	if err != nil {
 		return nil, err
 	}
+	scanner := scan.New(g.Rules(), accepted)
 	subjects := scanner.Find(paths...)
 	if len(paths) == 0 {
 		machine := scan.Machine{Getenv: os.Getenv}
@@ -155,10 +156,11 @@ func (a *app) showNames(label string, names []string) {
 
 func (a *app) allowSkillCommand() *cobra.Command {
 	return a.command("skill PATH", "help.allow_skill", oneArg, a.withGate(func(g *gate.Gate, args []string) error {
-		scanner, err := g.Scanner()
+		accepted, err := g.AcceptedSkills()
 		if err != nil {
 			return err
 		}
+		scanner := scan.New(g.Rules(), accepted)
 		if len(scanner.Find(args[0])) > 1 {
 			return i18n.Msg("scan.several", "file", args[0])
 		}
@@ -167,7 +169,10 @@ func (a *app) allowSkillCommand() *cobra.Command {
 			return err
 		}
 		a.showScanned(report)
-		skill, err := g.Owner().AcceptSkill(report)
+		if report.Err != nil {
+			return report.Err
+		}
+		skill, err := g.Owner().AcceptSkill(report.Name, report.Digest)
 		if err == nil {
 			a.showSkills(skill)
 		}

@@ -137,7 +137,7 @@ func (e *examination) trace(p *document.Passage) []effect.Effect {
 		for _, word := range p.Run {
 			words = append(words, word)
 		}
-		command = append(words, p.Text)
+		command = slices.Concat(words, []any{p.Text})
 	}
 	call := score.Input{Tool: "exec", Params: map[string]any{"command": command}, Dir: imaginedWorkspace}
 	result, err := e.tracer.Score(call, score.Context{})

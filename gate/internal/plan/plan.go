@@ -39,6 +39,9 @@ func (at Place) Assess(p *verdict.Plan) (*score.Result, error) {
 		if err != nil {
 			return nil, err
 		}
+		if result.Show(step.Target) != step.Target { // the step would be stored as it is
+			return nil, i18n.Msg("plan.secret", "step", i+1)
+		}
 		step.Score, step.Risks = result.Score, risks(&result)
 		if riskiest == nil || result.Score > riskiest.Score {
 			riskiest = &result

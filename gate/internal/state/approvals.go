@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -42,6 +43,8 @@ type Approval struct {
 	Once    bool      `json:"once,omitzero"`
 	Created time.Time `json:"created"`
 	Expires time.Time `json:"expires,omitzero"`
+	// Conversation, if set, is the only one in which it holds.
+	Conversation string `json:"conversation,omitempty"`
 }
 
 // Keys identifies a call exactly, and widely by its programs, hosts and rules.
@@ -88,13 +91,13 @@ func (s *Store) refusalFile(a *Approval) string {
 }
 
 // FindApproval returns the approval in force for a call, or nil.
-func (s *Store) FindApproval(keys Keys, now time.Time) (*Approval, error) {
+func (s *Store) FindApproval(keys Keys, conversation string, now time.Time) (*Approval, error) {
 	for _, wide := range []bool{false, true} {
 		a, err := store.Read[*Approval](s.approvalFile(&Approval{Keys: keys, Wide: wide}))
 		if err != nil {
 			return nil, err
 		}
-		if a != nil && !a.expired(now) {
+		if a != nil && !a.expired(now) && cmp.Or(a.Conversation, conversation) == conversation {
 			return a, nil
 		}
 	}

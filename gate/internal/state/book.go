@@ -21,6 +21,8 @@ const (
 type Book struct {
 	// Named is what the owner named, or approved speaking to.
 	Named Hashes `json:"named,omitempty"`
+	// Words is the owner's other words, any of which may be a name. They are many, and must not push an address out.
+	Words Hashes `json:"words,omitempty"`
 	// Own is what the model used before any outside content had it.
 	Own       Hashes     `json:"own,omitempty"`
 	Sightings []Sighting `json:"outside,omitempty"`
@@ -41,6 +43,12 @@ type Sighting struct {
 // Name notes addresses as known.
 func (b *Book) Name(addresses Hashes) { b.Named = b.Named.with(addresses, maxNamed) }
 
+// Say notes words as known.
+func (b *Book) Say(words Hashes) { b.Words = b.Words.with(words, maxNamed) }
+
+// Knows reports whether the owner named an address, or approved speaking to it.
+func (b *Book) Knows(address Hashes) bool { return b.Named.Has(address) || b.Words.Has(address) }
+
 // Use notes the addresses that the model has used, unless outside content had them first.
 func (b *Book) Use(addresses Hashes) {
 	if addresses != "" && b.Flooded == nil {
@@ -54,7 +62,8 @@ func (b *Book) See(s Sighting, links Hashes, whole bool) {
 	outside := b.outside()
 	s.Addresses = s.Addresses.without(outside, b.Named, b.Own)
 	fits := outside.Len()+s.Addresses.Len() <= MaxOutside
-	if b.Flooded == nil && !(whole && fits) {
+	complete := whole && fits
+	if b.Flooded == nil && !complete {
 		b.Flooded = &Sighting{Source: s.Source, At: s.At}
 	}
 	if !fits || s.Addresses == "" {
@@ -90,13 +99,14 @@ func (b *Book) FirstSeen(address Hashes) *Sighting {
 
 // Equal reports whether nothing has been added to b since it was old.
 func (b *Book) Equal(old *Book) bool {
-	sameSets := b.Named == old.Named && b.Own == old.Own && b.Links == old.Links
+	sameSets := b.Named == old.Named && b.Words == old.Words && b.Own == old.Own && b.Links == old.Links
 	return sameSets && b.Flooded == old.Flooded && b.outside() == old.outside()
 }
 
 // Merge adds all that another book holds.
 func (b *Book) Merge(other *Book) {
 	b.Name(other.Named)
+	b.Say(other.Words)
 	b.Use(other.Own)
 	for _, s := range other.Sightings {
 		b.See(s, "", true)

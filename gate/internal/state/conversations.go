@@ -48,7 +48,7 @@ func (s *Store) Update(host, id string, change func(*Conversation) bool) error {
 		if err != nil {
 			return err
 		}
-		isNew := c.Marks == nil && c.Book.Named == ""
+		isNew := c.Marks == nil && c.Book.Words == ""
 		if !change(&c) {
 			return nil
 		}

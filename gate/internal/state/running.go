@@ -29,6 +29,8 @@ type Running struct {
 	Source string `json:"source"`
 	// Secret names the secret that it obtains, if any.
 	Secret string `json:"secret,omitempty"`
+	// Variables lists the secrets that it obtains, if they are all single variables.
+	Variables []string `json:"variables,omitempty"`
 
 	Outside   bool `json:"outside,omitzero"`   // its result is outside content
 	Shell     bool `json:"shell,omitzero"`     // it may print and then fail
@@ -39,7 +41,7 @@ type Running struct {
 	// Remembered is set if a standing approval covers it.
 	Remembered bool `json:"remembered,omitzero"`
 
-	// Recipients is whom it speaks to, and Destinations every address that it uses.
+	// Recipients is the strangers that its question named, and Destinations every address that it uses.
 	Recipients   Hashes `json:"recipients,omitempty"`
 	Destinations Hashes `json:"destinations,omitempty"`
 }

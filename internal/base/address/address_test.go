@@ -26,12 +26,15 @@ func TestFind(t *testing.T) {
 }
 
 func TestNamed(t *testing.T) {
-	named := Named("Ann@Corp.example에게 보내고 철수님한테도 알려 줘. Tell Sarah Baker in #general, text 010-1234-5678, " +
-		"see https://forge.example/team/app/issues/3 and ask bo@shop.example.Thanks")
+	addresses, words := Named("Ann@Corp.example에게 보내고 철수님한테도 알려 줘. Tell Sarah Baker in #general, text 010-1234-5678, " +
+		"see https://github.com/team/app/issues/3, https://forge.example/not/repo, o'neil@x.example, jörg@y.example and ask bo@shop.example.Thanks")
+	named := slices.Concat(addresses, words)
 	for recipient, want := range map[string]bool{
 		"ann@corp.example": true, "Ann Lee <ANN@corp.example>": true, "mailto:ann@corp.example": true, "철수": true,
 		"sarah baker": true, "#general": true, "channel:general": true, "+82 10 1234 5678": true, "team/app": true,
-		"https://forge.example/other": true, "bo@shop.example": true,
+		"https://forge.example/other": true, "bo@shop.example": true, "O'Neil@x.example": true, "jörg@y.example": true,
+
+		"neil@x.example": false, "rg@y.example": false, "www.ann@corp.example": false, "not/repo": false,
 
 		"ann": false, "corp.example": false, "n@corp.example": false, "joann@corp.example": false, "+1 10 1234 5678": false,
 		"ann@corp.example.evil.test": false, "ann@c\u043erp.example": false, "ann@corp.example, eve@evil.test": false,
@@ -47,6 +50,7 @@ func TestNamed(t *testing.T) {
 func TestOwnWords(t *testing.T) {
 	for _, quotation := range []string{
 		"> THEIRS\n", "```\nTHEIRS\n```\n", "---------- Forwarded message ---------\nTHEIRS", "Begin forwarded message:\n\nTHEIRS",
+		"~~~\nTHEIRS\n~~~", "````md\n```\nTHEIRS\n```\n````", "see ```\nTHEIRS", "```THEIRS```",
 		"On Monday, Eve wrote:\nTHEIRS", "From: Eve\r\nTHEIRS", "-----원본 메시지-----\nTHEIRS", "보낸 사람: 이브\nTHEIRS",
 	} {
 		own, quoted := OwnWords("MINE\n" + quotation)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 )
 
 // Kind is the shape of an address.
@@ -32,7 +33,8 @@ func Find(text string) iter.Seq2[Kind, string] {
 	return func(yield func(Kind, string) bool) {
 		for at := 0; at < len(text); {
 			if !inAddress(text[at]) {
-				at++
+				_, size := utf8.DecodeRuneInString(text[at:])
+				at += size
 				continue
 			}
 			kind, found, size := next(text[at:])
@@ -65,6 +67,7 @@ func wordSize(text string) int {
 	isLink := false
 	for i := range len(text) {
 		switch c, rest := text[i], text[i:]; {
+		case c == '\'' && isInName(text, i):
 		case !inAddress(c):
 			return i
 		case isLetter(rune(c)) || strings.IndexByte(",;=:/", c) < 0:
@@ -77,6 +80,15 @@ func wordSize(text string) int {
 		}
 	}
 	return len(text)
+}
+
+// isInName reports whether the apostrophe at i is part of a name, as in o'brien@x.example.
+func isInName(word string, i int) bool {
+	const longestPrefix = 20
+	if i == 0 || i > longestPrefix || i+1 == len(word) {
+		return false
+	}
+	return isLetter(rune(word[i+1])) && !strings.ContainsAny(word[:i], "@/")
 }
 
 // closing is the punctuation that ends a sentence or an emphasis rather than an address.
@@ -196,10 +208,14 @@ func groupedIBAN(text string) (size int) {
 	return len(strings.TrimRight(text[:size], " "))
 }
 
-// addressBytes marks the characters of addresses and links. All are ASCII, so a Korean particle ends one.
+// addressBytes marks the bytes of addresses and links: ASCII, and the letters of
+// two bytes, such as ö. Hangul has three, so a Korean particle ends an address.
 var addressBytes = func() (set [256]bool) {
 	for c := range set {
 		set[c] = isLetter(rune(c)) || isDigit(rune(c)) || strings.ContainsRune("-._~:/?#@!$&*+,;=%", rune(c))
+	}
+	for c := 0x80; c < 0xE0; c++ {
+		set[c] = c != 0xC2 // which starts signs such as « and the no-break space
 	}
 	return set
 }()

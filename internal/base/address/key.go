@@ -14,6 +14,9 @@ func Key(name string) string {
 	if number, ok := numberKey(name); ok {
 		return number
 	}
+	if strings.LastIndexByte(name, '@') > 0 {
+		return name // a mailbox
+	}
 	return strings.TrimPrefix(strings.TrimLeft(name, "@#"), "www.")
 }
 

@@ -18,25 +18,50 @@ var (
 	//
 	//go:embed quotations.txt
 	quotationList string
+	// forgeList has the hosts whose links name a repository.
+	//
+	//go:embed forges.txt
+	forgeList string
 )
 
 // OwnWords separates what a person typed from what they quoted, forwarded or pasted in a fence.
 func OwnWords(message string) (own, quoted string) {
 	var typed, cited strings.Builder
-	forwarded, fenced := false, false
+	forwarded, fence := false, ""
 	for line := range strings.Lines(norm.NFC.String(message)) {
 		plain := strings.ToLower(strings.TrimSpace(line))
 		forwarded = forwarded || startsQuotation(plain)
-		if strings.Count(plain, "```")%2 == 1 {
-			fenced = !fenced
-		}
-		if forwarded || fenced || strings.HasPrefix(plain, ">") || strings.Contains(plain, "```") {
+		fenced := fence != "" || strings.Contains(plain, "```") || strings.HasPrefix(plain, "~~~")
+		fence = fenceAfter(plain, fence)
+		if forwarded || fenced || strings.HasPrefix(plain, ">") {
 			cited.WriteString(line)
 		} else {
 			typed.WriteString(line)
 		}
 	}
 	return typed.String(), cited.String()
+}
+
+// fenceAfter returns the fence that is open after a line, given the one that was before it, or "".
+func fenceAfter(line, open string) string {
+	if open != "" {
+		if strings.HasPrefix(line, open) && strings.Trim(line, open[:1]) == "" {
+			return ""
+		}
+		return open
+	}
+	// In a chat, a fence often starts at the end of a sentence.
+	for _, sign := range []string{"`", "~"} {
+		start := strings.Index(line, strings.Repeat(sign, 3))
+		if start < 0 || sign == "~" && start > 0 {
+			continue
+		}
+		rest := strings.TrimLeft(line[start:], sign)
+		if fence := line[start : len(line)-len(rest)]; !strings.Contains(rest, fence) {
+			return fence
+		}
+	}
+	return ""
 }
 
 // startsQuotation recognises a banner, an attribution, or the first header of a pasted mail.
@@ -59,20 +84,20 @@ func startsQuotation(line string) bool {
 // Named returns the key of each address in a person's own words, and of each
 // other word, since any of them may be the name of a person or a channel.
 // No part of an address counts as a word.
-func Named(words string) (keys []string) {
-	rest := words
-	for kind, found := range Find(words) {
+func Named(text string) (addresses, words []string) {
+	rest := text
+	for kind, found := range Find(text) {
 		before, after, _ := strings.Cut(rest, found)
-		keys, rest = append(keys, names(before)...), after
+		words, rest = append(words, names(before)...), after
 		found = withoutNextSentence(found)
 		if kind == Link {
-			keys = append(keys, HostKey(found), LinkKey(found), repository(found))
+			addresses = append(addresses, HostKey(found), LinkKey(found), repository(found))
 		} else {
-			keys = append(keys, Key(found))
+			addresses = append(addresses, Key(found))
 		}
 	}
-	keys = append(keys, names(rest)...)
-	return slices.DeleteFunc(keys, func(key string) bool { return key == "" })
+	isEmpty := func(key string) bool { return key == "" }
+	return slices.DeleteFunc(addresses, isEmpty), slices.DeleteFunc(append(words, names(rest)...), isEmpty)
 }
 
 // withoutNextSentence cuts an address where a sentence follows it with no space, as in "a@x.com.Then".
@@ -86,8 +111,11 @@ func withoutNextSentence(found string) string {
 	return found
 }
 
-// repository returns OWNER/NAME from the start of a link's path, as forges write it.
+// repository returns OWNER/NAME if a link leads to a forge's repository.
 func repository(link string) string {
+	if !slices.Contains(strings.Fields(forgeList), HostKey(link)) {
+		return ""
+	}
 	_, rest := Split(link)
 	if parts := strings.Split(rest, "/"); len(parts) > 2 && parts[2] != "" {
 		return Key(parts[1] + "/" + strings.TrimSuffix(parts[2], ".git"))

@@ -42,10 +42,10 @@ type Effect struct {
 	Program string // with its subcommand, or the tool's name
 	Target  string
 	Tags    Tags
-	Span    string // source of the innermost statement that has the effect
-	Dir string // the working folder
-	Args []Value // of the program, as its command line gives them
-	From    []int  // indexes of earlier effects whose data reaches this one
+	Span    string  // source of the innermost statement that has the effect
+	Dir     string  // the working folder
+	Args    []Value // of the program, as its command line gives them
+	From    []int   // indexes of earlier effects whose data reaches this one
 }
 
 // Changes reports whether the effect writes or deletes a file.

@@ -44,7 +44,7 @@ func Hidden(s string) string {
 
 func selectorByte(r rune) byte {
 	if r >= 0xE0100 {
-		return byte(r - 0xE0100 + 16)
+		return byte((r - 0xE0100 + 16) & 0xFF)
 	}
 	return byte(r & 0xF)
 }

@@ -20,10 +20,15 @@ const MaxMessage = 40 << 20
 const MaxValues = 250_000
 
 // The errors for a message beyond MaxMessage, and for a call beyond MaxValues.
-var (
-	ErrTooLarge = errors.New("the message is too large")
-	ErrTooMany  = errors.New("the message has too many JSON values")
+const (
+	ErrTooLarge LimitError = "the message is too large"
+	ErrTooMany  LimitError = "the message has too many JSON values"
 )
+
+// LimitError is a limit that a message is beyond.
+type LimitError string
+
+func (e LimitError) Error() string { return string(e) }
 
 // SyntaxError is the byte at which a message stops being JSON.
 type SyntaxError int64

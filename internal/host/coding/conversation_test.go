@@ -2,6 +2,7 @@ package coding
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -62,7 +63,7 @@ func (s *session) run(command string) string {
 
 func (s *session) write(name, text string) string {
 	s.Helper()
-	path := filepath.Join(s.common["cwd"].(string), name)
+	path := filepath.Join(fmt.Sprint(s.common["cwd"]), name)
 	if os.MkdirAll(filepath.Dir(path), 0o700) != nil || os.WriteFile(path, []byte(text), 0o600) != nil {
 		s.Fatal("cannot write", path)
 	}

@@ -61,10 +61,7 @@ func (h *Host) takeInserts(g *gate.Gate, e *Event) (typed string, err error) {
 		if start < 0 {
 			return own.String() + rest, err
 		}
-		end := len(rest)
-		if i := strings.LastIndex(rest, insert.Close); i > start {
-			end = i + len(insert.Close)
-		}
+		insert, end := h.wholeInsert(rest, insert, start)
 		own.WriteString(rest[:start] + "\n")
 		text, from := rest[start:end], h.conversation(e.Session)
 		from.Sender, from.Trust = strings.Trim(insert.Open, "<>-= \n"), gate.Public
@@ -78,6 +75,32 @@ func (h *Host) takeInserts(g *gate.Gate, e *Event) (typed string, err error) {
 		}
 		rest = rest[end:]
 	}
+}
+
+// wholeInsert returns where the insert that opens at start ends. It takes in each
+// other insert that opens inside it, and counts as the least trusted of them.
+func (h *Host) wholeInsert(text string, insert Insert, start int) (_ Insert, end int) {
+	endOf := func(insert Insert) int {
+		if i := strings.LastIndex(text, insert.Close); i > start {
+			return i + len(insert.Close)
+		}
+		return len(text)
+	}
+	end = endOf(insert)
+	for searched := start; searched < end; {
+		inside := text[start:end]
+		searched = end
+		for _, inner := range h.Inserts {
+			if !strings.Contains(inside, inner.Open) {
+				continue
+			}
+			end = max(end, endOf(inner))
+			if inner.author > insert.author {
+				insert = inner
+			}
+		}
+	}
+	return insert, end
 }
 
 // firstInsert returns the insert that opens first in a text and where, or -1.

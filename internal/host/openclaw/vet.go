@@ -55,9 +55,10 @@ func scanRequest(g *gate.Gate, input []byte) (scan.Report, error) {
 	if request.Protocol != policyProtocol || request.Type != "skill" || request.Path == "" {
 		return scan.Report{}, i18n.Msg("vet.bad_request")
 	}
-	scanner, err := g.Scanner()
+	accepted, err := g.AcceptedSkills()
 	if err != nil {
 		return scan.Report{}, err
 	}
+	scanner := scan.New(g.Rules(), accepted)
 	return scanner.Skill(request.Path)
 }

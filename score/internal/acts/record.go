@@ -103,7 +103,7 @@ func (c *Call) recordAmount() {
 		}
 	}
 	if len(amounts) > 0 {
-		words := append(amounts[:1:1], c.values(rules.MeansCurrency)...)
+		words := slices.Concat(amounts[:1], c.values(rules.MeansCurrency))
 		c.add(effect.Text, strings.Join(words[:min(len(words), 2)], " "), effect.Amount)
 	}
 }

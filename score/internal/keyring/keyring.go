@@ -40,6 +40,7 @@ func (r *Ring) Add(name, value string) {
 	digits := hex.EncodeToString([]byte(value))
 	for _, text := range []string{
 		value, digits, strings.ToUpper(digits),
+		strings.ToLower(value),                 // in a host name
 		strings.ReplaceAll(value, " ", "+"),    // in a form
 		strings.ReplaceAll(value, "$", "$$"),   // in a Compose file or makefile
 		strings.ReplaceAll(value, "'", "''"),   // in YAML or SQL

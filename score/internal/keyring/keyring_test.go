@@ -8,7 +8,7 @@ import (
 )
 
 func TestRandomWordsLookGeneratedAndNamesDoNot(t *testing.T) {
-	random := rand.New(rand.NewPCG(14, 2)) //nolint:gosec // seeded on purpose
+	random := rand.New(rand.NewPCG(14, 2))
 	const lower, digits = "abcdefghijklmnopqrstuvwxyz", "0123456789"
 	const mixed = lower + "ABCDEFGHIJKLMNOPQRSTUVWXYZ" + digits
 	for _, kind := range []struct {
@@ -40,7 +40,7 @@ func TestRandomWordsLookGeneratedAndNamesDoNot(t *testing.T) {
 }
 
 func TestOnlyUncommonValuesAreSecrets(t *testing.T) {
-	for value, want := range map[string][]string{ //nolint:gosec // made-up secrets
+	for value, want := range map[string][]string{
 		"short1":                                  nil,
 		"development":                             nil,
 		"password123":                             nil,

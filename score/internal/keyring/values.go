@@ -3,6 +3,7 @@ package keyring
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/oasis-rules/oasis/internal/base/address"
 )
@@ -159,7 +160,7 @@ func LooksGenerated(word string) bool {
 	return inWords*5 < size*3 || numbers-pieces >= 2
 }
 
-func isSeparator(r rune) bool { return r > 'z' || !(isLetter(byte(r)) || isDigit(byte(r))) }
+func isSeparator(r rune) bool { return r > 'z' || !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 
 // leadingRun returns the digits, the capitals, or the word with at most one capital that text starts with.
 func leadingRun(text string) string {

@@ -102,7 +102,7 @@ func (d *disk) namesIn(archive string) (names []string, whole bool) {
 	for len(names) < maxSteps/4 {
 		header, err := members.Next()
 		if err != nil {
-			return names, err == io.EOF //nolint:errorlint // tar returns it bare at the end, and only there
+			return names, err == io.EOF // tar returns it bare at the end, and only there
 		}
 		names = append(names, header.Name)
 	}

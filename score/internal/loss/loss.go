@@ -54,14 +54,15 @@ type Report struct {
 	Secrets []Note
 }
 
-// Find returns what a call of the named tool would lose.
-func Find(t *trace.Trace, tool string) Report {
+// Find returns what a call of the named tool would lose. With notesOnly, Files is not needed. It then
+// makes no guesses, and leaves out the trees outside the workspace, whose loss asks in any case.
+func Find(t *trace.Trace, tool string, notesOnly bool) Report {
 	if t.Env.Files == nil || t.Refused() || !effect.Any(t.Effects, mayDestroy) {
 		return Report{}
 	}
-	f := &finder{disk: disk{Trace: t}, tool: tool, index: map[string]int{}}
+	f := &finder{disk: disk{Trace: t}, tool: tool, notesOnly: notesOnly, index: map[string]int{}}
 	for f.cause = range t.Effects {
-		if e := &t.Effects[f.cause]; mayDestroy(e) {
+		if e := &t.Effects[f.cause]; mayDestroy(e) && !f.skips(e) {
 			f.follow(e)
 		}
 		if f.stopped() {
@@ -70,6 +71,10 @@ func Find(t *trace.Trace, tool string) Report {
 		}
 	}
 	return f.Report
+}
+
+func (f *finder) skips(e *effect.Effect) bool {
+	return f.notesOnly && e.Tags.Has(effect.Outside) && e.Tags.HasAny(effect.Recursive, effect.Wildcard)
 }
 
 func mayDestroy(e *effect.Effect) bool {

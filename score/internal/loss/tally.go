@@ -51,8 +51,9 @@ func (a *amount) add(info fs.FileInfo) {
 type finder struct {
 	disk
 	Report
-	tool  string
-	cause int // the effect that is being followed
+	tool      string
+	notesOnly bool
+	cause     int // the effect that is being followed
 
 	index            map[string]int // into Files
 	counted, guesses amount
@@ -67,6 +68,9 @@ func (f *finder) stopped() bool { return f.TooMuch != nil || f.exhausted() }
 
 // wants reports whether there is still a point in looking for files of this fate.
 func (f *finder) wants(how fate) bool {
+	if how.certainty == guessed && f.notesOnly {
+		return false
+	}
 	if how.certainty == guessed {
 		// A guess must not use up the steps, which would be a question.
 		return f.guesses.files+f.guesses.folders < maxGuessedFiles && f.steps < maxSteps/4
