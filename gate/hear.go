@@ -52,10 +52,14 @@ func (g *Gate) Hear(from Call, message string) (notice string, err error) {
 		found.enter(&c.Book, quotedSource, g.now())
 		return true
 	})
-	if err != nil || len(shown) == 0 || !i18n.IsExplicitApproval(message) {
-		return "", err
+	switch {
+	case err != nil || len(shown) == 0:
+	case i18n.IsExplicitApproval(message):
+		return g.approveShown(from.Conversation, shown)
+	case i18n.IsYes(message):
+		return g.lang.T("reply.not_explicit"), nil
 	}
-	return g.approveShown(from.Conversation, shown)
+	return "", err
 }
 
 // quotedSource is the source of the addresses in text that the owner quoted.

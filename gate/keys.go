@@ -117,7 +117,7 @@ func (g *Gate) secretShown(call *Call, ran *state.Running, outcome *Outcome, tex
 
 // keyNotes offers the command that binds an unknown key to the host that the call sends it to.
 func (g *Gate) keyNotes(j *judgement) (notes []string) {
-	command := cmp.Or(g.Rules().Hosts.Get(j.Host).Command, "oasis") + " allow key "
+	command := g.command(j.Host) + " allow key "
 	for _, b := range j.result.Unbound {
 		if isVariableName(b.Variable) && j.result.MayStore(b.Host) {
 			notes = append(notes, g.lang.T("keys.offer", "host", b.Host, "command", command+b.Variable+" "+b.Host))

@@ -125,6 +125,7 @@ func secretOf(result *score.Result) string {
 	for i := range result.Effects {
 		switch e := &result.Effects[i]; {
 		case !e.TakesSecret():
+		case e.Verb == effect.Getenv && onlyAuthenticates(result, e.Target):
 		case e.Verb == effect.Run:
 			return e.Program
 		default:
@@ -132,6 +133,11 @@ func secretOf(result *score.Result) string {
 		}
 	}
 	return ""
+}
+
+// onlyAuthenticates reports whether a key goes into a request and nowhere else. Using a key is not reading it.
+func onlyAuthenticates(result *score.Result, variable string) bool {
+	return slices.ContainsFunc(result.Unbound, func(b score.Binding) bool { return b.Variable == variable })
 }
 
 // secretVariables returns the variables that a call obtains, or nil if it may obtain any secret, as from a file.

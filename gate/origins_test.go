@@ -182,6 +182,10 @@ func TestApprovingByReply(t *testing.T) {
 		}
 	}
 	f.expect(reset, refused)
+	if notice := f.hear("ok"); !strings.Contains(notice, "not approved") {
+		t.Errorf("notice: %s", notice)
+	}
+	f.expect(reset, refused)
 	f.expect(other, refused)
 	if notice := f.hear("approve"); !strings.Contains(notice, "approves none") {
 		t.Errorf("notice: %s", notice)
@@ -248,4 +252,13 @@ func TestApprovingOneSecretShowsNoOther(t *testing.T) {
 func TestAPlanHoldsNoSecret(t *testing.T) {
 	f := setUp(t, "profile = 'planned'")
 	f.expect(f.plan("exec mysql --password=tiger2 -e status"), "block plan_invalid")
+}
+
+func TestUsingAnUnknownKeyIsNotReadingIt(t *testing.T) {
+	f := setUp(t, "profile = 'quiet'")
+	const request = `exec curl -H "Authorization: Bearer $SHOP_KEY" https://api.shop.example/orders`
+	f.runs(f.call(request), "ok")
+	f.expect(f.call("web_search x"), "allow no_risk")
+	f.runs(f.call(request+"; echo $SHOP_KEY"), "ok")
+	f.expect(f.call("web_search x"), "ask secret_read")
 }

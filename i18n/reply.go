@@ -48,3 +48,9 @@ func IsExplicitApproval(message string) bool {
 	word := strings.ToLower(norm.NFKC.String(strings.TrimSpace(message)))
 	return word == "approve" || word == "승인"
 }
+
+// IsYes reports whether a message is only a yes, for a question that a person knows they are answering.
+func IsYes(message string) bool {
+	word := strings.ToLower(norm.NFKC.String(strings.TrimSpace(message)))
+	return ParseReply(message) == Approve || slices.Contains([]string{"y", "네", "예", "응"}, word)
+}

@@ -7,7 +7,7 @@ import (
 	"github.com/oasis-rules/oasis/internal/base/effect"
 )
 
-const compiledHash = "74817a18e148fba6"
+const compiledHash = "b1332eeff1b6e5fb"
 
 var compiled = Tables{
 	Rules: []Rule{
@@ -1699,7 +1699,7 @@ var compiled = Tables{
 	},
 	Tools: Table[Tool]{
 		{"*", makeTool9f6abf19},
-		{"activate_skill", makeTool81791081},
+		{"activate_skill", makeTool355b7d2f},
 		{"agent", makeTool6ddf1a7a},
 		{"agents_list", makeTool571a94fa},
 		{"agents_wait", makeTool81791081},
@@ -1864,7 +1864,7 @@ var compiled = Tables{
 		{"shell_command", makeToolecc8874c},
 		{"show_widget", makeTool81791081},
 		{"showonboardingrolepicker", makeTool81791081},
-		{"skill", makeTool81791081},
+		{"skill", makeTool355b7d2f},
 		{"skill_workshop", makeToole1e1b6b9},
 		{"spawn_agent", makeTool6ddf1a7a},
 		{"structured_output", makeTool81791081},
@@ -4038,7 +4038,9 @@ func makeTool9f6abf19() Tool {
 	return Tool{Class: "other", Main: "input", Params: map[string]string{"attachment attachments": "upload", "command cmd commands commandline script shell shellcommand": "script", "content contents oldtext newtext": "text", "cwd workdir workingdirectory": "dir", "destination dest output outputpath outpath": "write", "path paths file files filepath filename directory dir folder source src": "open", "sql query statement": "sql", "url urls uri endpoint": "fetch"}, Words: map[string]string{"delete remove rm unlink trash move rename": "delete", "edit update append replace patch modify": "edit", "list ls tree stat info": "list", "read get search find view show lookup describe": "read", "run exec execute call invoke set add": "guess", "upload send post share publish": "upload", "write create save put overwrite": "write"}, Tags: effect.Tags{"unlisted"}}
 }
 
-func makeTool81791081() Tool { return Tool{Class: "read", Tags: effect.Tags{"housekeeping"}} }
+func makeTool355b7d2f() Tool {
+	return Tool{Class: "read", Params: map[string]string{"skill name": "name"}, Tags: effect.Tags{"housekeeping"}}
+}
 
 func makeTool6ddf1a7a() Tool {
 	return Tool{Class: "execute", Main: "task", Params: map[string]string{"cwd": "list", "projectGitUrl": "fetch"}, Actions: map[string]string{"discover": "read"}, Tags: effect.Tags{"delegates"}}
@@ -4047,6 +4049,8 @@ func makeTool6ddf1a7a() Tool {
 func makeTool571a94fa() Tool {
 	return Tool{Class: "read", Main: "query", Tags: effect.Tags{"owner-only"}}
 }
+
+func makeTool81791081() Tool { return Tool{Class: "read", Tags: effect.Tags{"housekeeping"}} }
 
 func makeToolf0a8cbe2() Tool {
 	return Tool{Class: "execute", Main: "input", Params: map[string]string{"input command patch": "patch"}, Tags: effect.Tags{"patches"}}

@@ -163,6 +163,12 @@ func MatchDomain(domain, host string) bool {
 // MatchWildcard reports whether text matches a pattern in which * stands for
 // any text, slashes included.
 func MatchWildcard(pattern, text string) bool {
+	if pattern == "" || pattern == "*" {
+		return pattern == "*" || text == ""
+	}
+	if !mayEnd(pattern[0], text, 0) || !mayEnd(pattern[len(pattern)-1], text, len(text)-1) {
+		return false
+	}
 	head, pattern, wild := strings.Cut(pattern, "*")
 	text, ok := strings.CutPrefix(text, head)
 	if !ok || !wild {
@@ -178,6 +184,9 @@ func MatchWildcard(pattern, text string) bool {
 		}
 	}
 }
+
+// mayEnd reports whether the first or last byte of a pattern fits that of the text, at i. Most patterns fail on it.
+func mayEnd(c byte, text string, i int) bool { return c == '*' || text != "" && text[i] == c }
 
 // ListBehind returns the list, as "paths.NAME", that gives the first tag a rule asks for, or "".
 func (s *Set) ListBehind(r *Rule) string {

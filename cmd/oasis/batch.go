@@ -7,6 +7,9 @@ import (
 	"errors"
 	"io"
 	"os"
+	"runtime"
+	"sync"
+	"sync/atomic"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -38,65 +41,133 @@ type batchAnswer struct {
 	gate.Decision
 }
 
+// batchLine is one line of input on its way to its answer.
+type batchLine struct {
+	text   []byte
+	fault  error
+	answer batchAnswer
+	// inTurn is set if the answer depends on the lines before it, or changes those after it.
+	inTurn bool
+	output bytes.Buffer
+}
+
 // batch answers each line of input with one line. If the gate did not open,
 // every answer is that fault, so a co-process never waits in vain.
 func (a *app) batch(g *gate.Gate, broken error, defaults callFlags) (status error) {
 	if defaults.cwd == "" {
 		defaults.cwd, _ = os.Getwd() // on failure each call reports it
 	}
+	collectLessOften()
+	b := batcher{gate: g, lang: a.lang, defaults: defaults, broken: broken}
 	status = broken
 	in, out := bufio.NewReaderSize(a.text(), 1<<16), bufio.NewWriterSize(a.out, 1<<16)
 	for {
-		// Answers wait only while a further whole line is already here.
-		if ahead, _ := in.Peek(in.Buffered()); bytes.IndexByte(ahead, '\n') < 0 {
-			if err := out.Flush(); err != nil {
-				return err
-			}
-		}
-		line, err := wire.ReadLine(in, wire.MaxMessage)
-		switch {
-		case errors.Is(err, io.EOF):
+		lines, err := readArrived(in)
+		if errors.Is(err, io.EOF) {
 			return status
-		case err != nil && !errors.Is(err, wire.ErrTooLarge):
-			return err
-		case err == nil && len(bytes.TrimSpace(line)) == 0:
-			continue
-		}
-		var answer batchAnswer
-		if err = cmp.Or(err, broken); err == nil {
-			answer, err = judgeLine(g, line, &defaults)
 		}
 		if err != nil {
-			answer = batchAnswer{wire.Member(line, "id"), gate.Fault(a.lang, err)}
+			return err
 		}
-		if answer.Error != "" {
-			status = cmp.Or[error](status, exitError)
+		b.answerAhead(lines)
+		for _, line := range lines {
+			if line.inTurn {
+				b.answer(line, true)
+			}
+			if line.answer.Error != "" {
+				status = cmp.Or[error](status, exitError)
+			}
+			_, _ = line.output.WriteTo(out) // Flush reports a failure
 		}
-		if err := wire.Write(out, &answer); err != nil {
+		if err := out.Flush(); err != nil {
 			return err
 		}
 	}
 }
 
-func judgeLine(g *gate.Gate, line []byte, defaults *callFlags) (batchAnswer, error) {
-	var r batchRequest
-	if err := wire.DecodeCall(line, &r); err != nil {
-		return batchAnswer{}, err
+// readArrived waits for one line, and returns it with those that are already here. Blank lines are left out.
+func readArrived(in *bufio.Reader) (lines []*batchLine, err error) {
+	for {
+		text, err := wire.ReadLine(in, wire.MaxMessage)
+		if err != nil && !errors.Is(err, wire.ErrTooLarge) {
+			return nil, err
+		}
+		if err != nil || len(bytes.TrimSpace(text)) > 0 {
+			lines = append(lines, &batchLine{text: text, fault: err})
+		}
+		if ahead, _ := in.Peek(in.Buffered()); bytes.IndexByte(ahead, '\n') < 0 {
+			return lines, nil
+		}
 	}
+}
+
+type batcher struct {
+	gate     *gate.Gate
+	lang     i18n.Lang
+	defaults callFlags
+	broken   error
+}
+
+// answerAhead answers, on every core, the lines whose order does not matter.
+func (b *batcher) answerAhead(lines []*batchLine) {
+	var (
+		workers sync.WaitGroup
+		taken   atomic.Int64
+	)
+	work := func() {
+		for i := taken.Add(1); i <= int64(len(lines)); i = taken.Add(1) {
+			b.answer(lines[i-1], false)
+		}
+	}
+	for range min(runtime.GOMAXPROCS(0), len(lines)) - 1 {
+		workers.Go(work)
+	}
+	work()
+	workers.Wait()
+}
+
+// answer writes a line's output. Out of turn it changes nothing, and leaves a line that would for its turn.
+func (b *batcher) answer(line *batchLine, inTurn bool) {
+	var r batchRequest
+	err := cmp.Or(line.fault, b.broken)
+	if err == nil {
+		err = wire.DecodeCall(line.text, &r)
+	}
+	if err == nil && r.Conversation != "" && !inTurn {
+		line.inTurn = true
+		return
+	}
+	if err == nil {
+		line.answer, err = b.judge(&r, inTurn)
+	}
+	if err != nil {
+		line.answer = batchAnswer{wire.Member(line.text, "id"), gate.Fault(b.lang, err)}
+	}
+	if line.answer.Reason == gate.ReasonRemembered && !inTurn { // it may be for one use only
+		line.inTurn = true
+		return
+	}
+	_ = wire.Write(&line.output, &line.answer) // has only plain fields
+}
+
+func (b *batcher) judge(r *batchRequest, inTurn bool) (batchAnswer, error) {
 	call := gate.Call{
-		Tool: cmp.Or(r.Tool, defaults.tool), Params: r.Params, Dir: cmp.Or(r.Cwd, defaults.cwd),
-		Agent: cmp.Or(r.Agent, defaults.agent), Trust: gate.Trust(cmp.Or(r.Trust, defaults.trust)), Conversation: r.Conversation,
+		Tool: cmp.Or(r.Tool, b.defaults.tool), Params: r.Params, Dir: cmp.Or(r.Cwd, b.defaults.cwd),
+		Agent: cmp.Or(r.Agent, b.defaults.agent), Trust: gate.Trust(cmp.Or(r.Trust, b.defaults.trust)),
+		Conversation: r.Conversation,
 	}
 	hasCall := r.Params != nil || r.Tool != ""
 	switch {
 	case r.Owner != nil || r.Result != nil || r.Reset:
-		return batchAnswer{r.ID, noted}, r.tell(g, call, hasCall)
+		return batchAnswer{r.ID, noted}, r.tell(b.gate, call, hasCall)
 	case r.Text != nil && r.Params == nil:
-		return batchAnswer{r.ID, g.CheckText(*r.Text)}, nil
+		return batchAnswer{r.ID, b.gate.CheckText(*r.Text)}, nil
 	case r.Text != nil || !hasCall:
 		return batchAnswer{}, i18n.Msg("check.bad_line")
+	case inTurn:
+		return batchAnswer{r.ID, b.gate.Decide(call)}, nil
 	}
-	return batchAnswer{r.ID, g.Decide(call)}, nil
+	return batchAnswer{r.ID, b.gate.Check(call)}, nil
 }
 
 // noted answers a line that asks nothing.

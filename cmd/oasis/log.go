@@ -231,13 +231,15 @@ func (a *app) summarise(b *book, n *audit.Narrator) error {
 }
 
 func (a *app) todayCommand() *cobra.Command {
-	return a.command("today", "help.log_today", noArgs, a.withGate(func(g *gate.Gate, _ []string) error {
+	cmd := a.command("today", "help.log_today", noArgs, a.withGate(func(g *gate.Gate, _ []string) error {
 		digest, err := audit.Today(g, time.Now())
 		if err == nil {
 			a.print("", digest)
 		}
 		return err
 	}))
+	cmd.Aliases = []string{"오늘"}
+	return cmd
 }
 
 func (a *app) exportCommand() *cobra.Command {

@@ -168,3 +168,10 @@ func (a *app) withGate(run func(g *gate.Gate, args []string) error) func([]strin
 		return run(g, args)
 	}
 }
+
+// collectLessOften is for long runs in which little stays in use, where by default the collector would run all the time.
+func collectLessOften() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(400)
+	}
+}

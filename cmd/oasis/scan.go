@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -23,7 +22,7 @@ func (a *app) scanCommand() *cobra.Command {
 		if asJSON && asSARIF {
 			return i18n.Msg("scan.one_format")
 		}
-		debug.SetGCPercent(200) // little stays in use, so by default the collector would run all the time
+		collectLessOften()
 		reports, err := a.scanPaths(g, paths)
 		switch {
 		case err != nil:

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -174,14 +175,13 @@ func (a *app) agrees() bool {
 		if !replies.Scan() {
 			return false
 		}
-		switch strings.ToLower(strings.TrimSpace(replies.Text())) {
-		case "y":
+		reply := strings.ToLower(strings.TrimSpace(replies.Text()))
+		if i18n.IsYes(reply) {
 			return true
-		case "n", "":
+		}
+		if i18n.ParseReply(reply) == i18n.Decline || slices.Contains([]string{"", "n", "아니", "아니요", "아니오"}, reply) {
 			return false
 		}
-		if reply := i18n.ParseReply(replies.Text()); reply != i18n.Unclear {
-			return reply == i18n.Approve
-		}
+		a.say("prompt.unclear")
 	}
 }

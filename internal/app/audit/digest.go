@@ -43,13 +43,13 @@ func Today(g *gate.Gate, now time.Time) (string, error) {
 	var acts, questions, refusals, contacts, undoable []string
 	for _, c := range d.calls {
 		if len(c.Acts) > 0 && c.wentAhead() {
-			acts = append(acts, item(c.At, c.ID, c.subject(), n.acts(c)))
+			acts = append(acts, item(c.At, c.ID, c.brief(), n.acts(c)))
 		}
 		switch c.Decision {
 		case verdict.Ask:
-			questions = append(questions, item(c.At, c.ID, c.subject(), n.ending(c)))
+			questions = append(questions, item(c.At, c.ID, c.brief(), n.ending(c)))
 		case verdict.Block:
-			refusals = append(refusals, item(c.At, c.ID, c.subject(), n.mainCause(c)))
+			refusals = append(refusals, item(c.At, c.ID, c.brief(), n.mainCause(c)))
 		}
 	}
 	for _, contact := range d.contacts {
@@ -121,4 +121,14 @@ func item(at time.Time, id, subject, note string) string {
 // excerpt gives up backticks, because not every chat knows the longer fence that they would need.
 func excerpt(text string) string {
 	return render.Code(render.Shorten(render.Escape(strings.ReplaceAll(text, "`", "'")), digestRoom))
+}
+
+// brief names a call in few words: an act by its tool and destination, and any other by its subject.
+func (c *Call) brief() string {
+	for _, f := range c.Findings {
+		if len(c.Acts) > 0 && strings.HasPrefix(f.Rule, "act.") && f.Match != "" {
+			return strings.TrimPrefix(c.Tool[strings.LastIndex(c.Tool, "__")+1:], "_") + " → " + f.Match
+		}
+	}
+	return c.subject()
 }

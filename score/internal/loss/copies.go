@@ -74,6 +74,9 @@ func (f *finder) sources(source *effect.Effect) (names []string, all bool) {
 	if search == nil {
 		return f.expand(source.Target, true), true
 	}
+	if f.notesOnly && source.Tags.Has(effect.Outside) {
+		return nil, false
+	}
 	all = f.search(search, maxWideSearch, func(name string, _ truth) bool {
 		names = append(names, name)
 		return false

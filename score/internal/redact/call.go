@@ -83,6 +83,9 @@ func (m *Masker) LearnText(text string) {
 	s := m.newSheet(text)
 	s.learns = true
 	s.read()
+	if !slices.ContainsFunc(s.covers, func(c cover) bool { return c != bare }) {
+		m.harmless = text
+	}
 	for _, secret := range s.found {
 		m.LearnSecret(secret)
 	}

@@ -27,6 +27,8 @@ type Masker struct {
 	Known func(text string) [][2]int
 
 	call
+	// harmless is a text in which [Masker.LearnText] found nothing to hide, which need not be read again.
+	harmless string
 }
 
 // Shown returns text for a person to judge, with its secrets masked.
@@ -63,6 +65,9 @@ func (m *Masker) newSheet(text string) *sheet {
 func (m *Masker) mask(text string, stored bool) string {
 	if m.fragments[text] {
 		return Hidden
+	}
+	if !stored && m.sought == 0 && text == m.harmless {
+		return text
 	}
 	s := m.newSheet(text)
 	s.stored = stored
