@@ -42,7 +42,8 @@ func (g *Gate) keepRunning(j *judgement) error {
 		return nil
 	}
 	running, err := g.running(j)
-	if err == nil {
+	// An ordinary call that read no file means the same when its result arrives, and most calls are such.
+	if err == nil && (j.result.UsedDisk || !running.IsOrdinary()) {
 		err = g.state.Start(j.runKey(), running)
 	}
 	if !j.needsRecord() {
@@ -55,7 +56,7 @@ func (call *Call) runKey() string {
 	return state.RunKey(call.Host, call.Conversation, call.ID, call.Tool, call.Params)
 }
 
-// finished returns what was kept of a call. One that was never decided here is scored now.
+// finished returns what was kept of a call. One of which nothing was kept is scored now.
 func (g *Gate) finished(call *Call) (*state.Running, error) {
 	if err := g.admit(call); err != nil {
 		return nil, err
