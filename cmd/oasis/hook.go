@@ -28,7 +28,7 @@ const (
 func (a *app) hookCommand() *cobra.Command {
 	return a.command("hook "+strings.Join(install.HostNames(), "|"), "help.hook", oneArg, func(args []string) error {
 		refuse := func(err error) error {
-			fmt.Fprintln(a.err, gate.Fault(a.lang, err).Refusal)
+			fmt.Fprintln(a.err, gate.Fault(a.language(), err).Refusal)
 			return exitBlocked
 		}
 		watchdog := time.AfterFunc(hookDeadline, func() {
@@ -67,6 +67,7 @@ func (a *app) hook(name string) error {
 	if err := cmp.Or(unread, wire.DecodeCall(input, &message)); err != nil {
 		return err
 	}
+	a.lang = g.Lang()
 	today := func() (string, error) { return audit.Today(g, time.Now()) }
 	answer, err := openclaw.Handle(g, &message, openclaw.App{Rerender: a.rerender, Today: today})
 	if err != nil {
@@ -104,6 +105,6 @@ func (a *app) hear(host *coding.Host, input []byte) {
 		err = i18n.Msg("hook.timeout")
 	}
 	if err != nil {
-		fmt.Fprintln(a.err, a.t("coding.unheard", "cause", err))
+		fmt.Fprintln(a.err, a.language().T("coding.unheard", "cause", err))
 	}
 }

@@ -52,12 +52,11 @@ func main() {
 
 func run(args []string) int {
 	a := &app{in: os.Stdin, out: os.Stdout, err: os.Stderr, langFlag: flagValue(args, "--lang"), homeFlag: flagValue(args, "--home")}
-	settings := &config.Config{}
-	if home, err := config.Home(a.homeFlag); err == nil {
-		loaded, _ := config.Load(home) // reported by the command that needs it
-		settings = cmp.Or(loaded, settings)
+	// A host's call leaves the config to the gate, which reads it anyway.
+	a.lang = i18n.English
+	if !isHostsCall(args) {
+		a.lang = a.language()
 	}
-	a.lang = settings.Language(a.langFlag)
 
 	root := a.root(append(args, "")[0])
 	root.SetArgs(args)
@@ -68,11 +67,25 @@ func run(args []string) int {
 	if status, ok := errors.AsType[exit](err); ok {
 		return int(status)
 	}
-	fmt.Fprintln(a.err, "OASIS: "+a.lang.Error(err))
+	fmt.Fprintln(a.err, "OASIS: "+a.language().Error(err))
 	if cmd.Name() == "hook" || slices.Contains(args, "hook") && !cmd.HasParent() {
 		return int(exitBlocked) // hosts carry on after any other status
 	}
 	return int(exitError)
+}
+
+func isHostsCall(args []string) bool {
+	return len(args) > 1 && args[0] == "hook" && !slices.Contains(args, "--help") && !slices.Contains(args, "-h")
+}
+
+// language returns the language that the flag, the environment and the config choose.
+func (a *app) language() i18n.Lang {
+	settings := &config.Config{}
+	if home, err := config.Home(a.homeFlag); err == nil {
+		loaded, _ := config.Load(home) // reported by the command that needs it
+		settings = cmp.Or(loaded, settings)
+	}
+	return settings.Language(a.langFlag)
 }
 
 func flagValue(args []string, name string) (value string) {
@@ -141,7 +154,7 @@ func (a *app) print(lead, text string) {
 func (a *app) table(rows [][]string) { fmt.Fprint(a.out, render.Table(rows, a.style().Columns)) }
 
 func (a *app) gate(o gate.Options) (*gate.Gate, error) {
-	o.Home, o.Lang = a.homeFlag, string(a.lang)
+	o.Home, o.Lang = a.homeFlag, a.langFlag
 	return gate.Open(o)
 }
 
