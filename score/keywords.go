@@ -3,6 +3,7 @@ package score
 import (
 	"hash/maphash"
 	"strings"
+	"unicode"
 
 	"github.com/oasis-rules/oasis/internal/base/fold"
 )
@@ -27,8 +28,22 @@ type keyword struct {
 
 // keywordIndex finds all patterns' keywords in one pass over a text, whatever their case.
 type keywordIndex struct {
-	starts [1 << 16 / 8]byte // a bit for each first two bytes
-	byPair map[uint16][]keyword
+	// Each keyword sets a bit: a short one for its first two bytes, a longer one for its first four.
+	short, long bits
+	byPair      map[uint16][]keyword
+}
+
+type bits [1 << 16 / 8]byte
+
+func (b *bits) set(i uint16) { b[i/8] |= 1 << (i % 8) }
+
+func (b *bits) has(i uint16) bool { return b[i/8]&(1<<(i%8)) != 0 }
+
+func quad(s string) uint16 { return pair(s)*40503 + pair(s[2:]) }
+
+// mayStart reports whether a keyword may start a text of two bytes or more.
+func (x *keywordIndex) mayStart(text string) bool {
+	return x.short.has(pair(text)) || len(text) >= 4 && x.long.has(quad(text))
 }
 
 func pair(s string) uint16 { return uint16(s[0]|0x20)<<8 | uint16(s[1]|0x20) }
@@ -42,13 +57,20 @@ func (x *keywordIndex) add(p *pattern, keywords []string) {
 		if len(text) < 2 {
 			text, companions = written, ""
 		}
-		if text = fold.Text(text); len(text) >= 2 {
-			key := pair(text)
-			x.starts[key/8] |= 1 << (key % 8)
-			x.byPair[key] = append(x.byPair[key], keyword{text, strings.ToLower(companions), p})
+		if text = fold.Text(text); len(text) < 2 {
+			continue
 		}
+		if len(text) >= 4 && !strings.ContainsFunc(text, isCasedBeyondASCII) {
+			x.long.set(quad(text))
+		} else {
+			x.short.set(pair(text))
+		}
+		x.byPair[pair(text)] = append(x.byPair[pair(text)], keyword{text, strings.ToLower(companions), p})
 	}
 }
+
+// isCasedBeyondASCII reports whether the other case of a letter may differ from it in more than one bit.
+func isCasedBeyondASCII(r rune) bool { return r > unicode.MaxASCII && unicode.SimpleFold(r) != r }
 
 // scan is a text and, for each pattern, the windows around its keywords.
 type scan struct {
@@ -77,10 +99,10 @@ func (x *keywordIndex) scan(text string) scan { return x.find(scan{text: text}) 
 func (x *keywordIndex) find(s scan) scan {
 	text := s.text
 	for i := 0; i+1 < len(text); i++ {
-		key := pair(text[i:])
-		if x.starts[key/8]&(1<<(key%8)) == 0 {
+		if !x.mayStart(text[i:]) {
 			continue
 		}
+		key := pair(text[i:])
 		for n := range x.byPair[key] {
 			k := &x.byPair[key][n]
 			if end := i + len(k.text); end <= len(text) && strings.EqualFold(text[i:end], k.text) {

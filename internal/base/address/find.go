@@ -48,6 +48,12 @@ func Find(text string) iter.Seq2[Kind, string] {
 
 // next reads the word that text starts with, and returns how many bytes it takes.
 func next(text string) (kind Kind, found string, size int) {
+	for size < len(text) && isLetter(rune(text[size])) {
+		size++
+	}
+	if size > 0 && size < len(text) && text[size] == ' ' {
+		return 0, "", size // an ordinary word, as most are
+	}
 	if size = groupedNumber(text); size > 0 {
 		return Account, text[:size], size
 	}
