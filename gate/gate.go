@@ -102,6 +102,14 @@ func (g *Gate) Reopen() (*Gate, error) {
 	return fresh, nil
 }
 
+// Snapshot returns a gate on which to [Gate.Check] many calls that are all at hand. It looks at
+// each file once, so it is faster, and must be dropped before any later call.
+func (g *Gate) Snapshot() *Gate {
+	moment := *g
+	moment.scorer = g.scorer.Snapshot(&disk.Snapshot{})
+	return &moment
+}
+
 func (g *Gate) fingerprint() string {
 	return fmt.Sprintf("rules %s config %.8x", g.Rules().Hash(), g.config.Sum)
 }

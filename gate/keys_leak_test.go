@@ -107,7 +107,7 @@ func (f *fixture) stored() string {
 	err := filepath.WalkDir(f.Home(), func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() {
 			var data []byte
-			data, err = os.ReadFile(name) //nolint:gosec // the test's own folder
+			data, err = os.ReadFile(name)
 			all.WriteString(name + "\n" + string(data))
 		}
 		return err

@@ -41,15 +41,21 @@ func (g *Gate) keepRunning(j *judgement) error {
 	if j.Conversation == "" {
 		return nil
 	}
+	if err := g.start(j); j.needsRecord() {
+		return err
+	}
+	return nil // a read can be scored again
+}
+
+func (g *Gate) start(j *judgement) error {
 	running, err := g.running(j)
-	// An ordinary call that read no file means the same when its result arrives, and most calls are such.
-	if err == nil && (j.result.UsedDisk || !running.IsOrdinary()) {
-		err = g.state.Start(j.runKey(), running)
+	if err != nil {
+		return err
 	}
-	if !j.needsRecord() {
-		return nil // a read can be scored again
+	if running.IsOrdinary() && !j.result.UsedDisk {
+		return nil // it means the same when its result arrives, and most calls are such
 	}
-	return err
+	return g.state.Start(j.runKey(), running)
 }
 
 func (call *Call) runKey() string {
@@ -126,7 +132,7 @@ func secretOf(result *score.Result) string {
 	for i := range result.Effects {
 		switch e := &result.Effects[i]; {
 		case !e.TakesSecret():
-		case e.Verb == effect.Getenv && onlyAuthenticates(result, e.Target):
+		case onlyAuthenticates(result, e):
 		case e.Verb == effect.Run:
 			return e.Program
 		default:
@@ -136,9 +142,11 @@ func secretOf(result *score.Result) string {
 	return ""
 }
 
-// onlyAuthenticates reports whether a key goes into a request and nowhere else. Using a key is not reading it.
-func onlyAuthenticates(result *score.Result, variable string) bool {
-	return slices.ContainsFunc(result.Unbound, func(b score.Binding) bool { return b.Variable == variable })
+// onlyAuthenticates reports whether a key goes only into requests to a host that the owner could bind it to.
+// Using a key is not reading it.
+func onlyAuthenticates(result *score.Result, e *effect.Effect) bool {
+	offered := func(b score.Binding) bool { return b.Variable == e.Target }
+	return e.Tags.Has(effect.AsKey) && slices.ContainsFunc(result.Unbound, offered)
 }
 
 // secretVariables returns the variables that a call obtains, or nil if it may obtain any secret, as from a file.

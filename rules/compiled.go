@@ -7,7 +7,7 @@ import (
 	"github.com/oasis-rules/oasis/internal/base/effect"
 )
 
-const compiledHash = "ba9a0a77b70c467f"
+const compiledHash = "f13ce28015468f3c"
 
 var compiled = Tables{
 	Rules: []Rule{
@@ -2289,6 +2289,7 @@ var compiled = Tables{
 		{"accounts", makeTag24143a13},
 		{"amount", makeTag5812653a},
 		{"append", makeTag093dbe4d},
+		{"as-key", makeTag8112d33e},
 		{"bare-address", makeTag05813e26},
 		{"body-follows", makeTagc7aa50ff},
 		{"borrowed-host", makeTagd49d3ff3},
@@ -5040,6 +5041,10 @@ func makeTag5812653a() Tag {
 
 func makeTag093dbe4d() Tag {
 	return Tag{Kind: "fact", Text: i18n.Text{En: "Added to, not replaced", Ko: "바꾸지 않고 덧붙임", Source: "9b38f6"}}
+}
+
+func makeTag8112d33e() Tag {
+	return Tag{Kind: "fact", Text: i18n.Text{En: "A secret that goes only into requests, in a key's place", Ko: "요청의 인증 자리에만 들어가는 비밀 정보", Source: "cf9e69"}}
 }
 
 func makeTag05813e26() Tag {

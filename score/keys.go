@@ -60,9 +60,17 @@ func (k *keys) follow(i int) {
 	if e.Verb != effect.Getenv {
 		return
 	}
-	if routes, ok := k.routesOf(i); ok && k.isBound(e.Target, routes) {
-		e.Tags = e.Tags.With(effect.OwnService)
+	if routes, ok := k.routesOf(i); ok {
+		e.Tags = e.Tags.With(k.keyTags(e.Target, routes)...)
 	}
+}
+
+// keyTags returns the tags of a secret that reaches nothing but requests along these routes.
+func (k *keys) keyTags(variable string, routes []route) []string {
+	if k.isBound(variable, routes) {
+		return []string{effect.OwnService}
+	}
+	return []string{effect.AsKey}
 }
 
 // next returns the effects that an effect's data reaches directly, and false once the work is used up.
@@ -130,8 +138,11 @@ func (k *keys) addRealKeys() {
 	var bound []string
 	for _, name := range names {
 		tags := effect.Tags{effect.Secret}
-		if routes, ok := k.routesOfValue(name, counts[name]); ok && k.isBound(name, routes) {
-			tags, bound = tags.With(effect.OwnService), append(bound, name)
+		if routes, ok := k.routesOfValue(name, counts[name]); ok {
+			tags = tags.With(k.keyTags(name, routes)...)
+		}
+		if tags.Has(effect.OwnService) {
+			bound = append(bound, name)
 		}
 		k.Add(trace.Site{Program: k.result.Tool, Span: name}, effect.Getenv, name, nil, tags...)
 	}

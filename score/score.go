@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"sync"
 
 	"github.com/oasis-rules/oasis/i18n"
 	"github.com/oasis-rules/oasis/internal/base/effect"
@@ -69,11 +70,21 @@ type Scorer struct {
 	set     *rules.Set
 	machine Machine
 	matcher *matcher
+	// secrets, in a snapshot, holds the [Secrets] of each set of folders.
+	secrets *sync.Map
 }
 
 // New returns a scorer for a ruleset.
 func New(set *rules.Set, machine Machine) *Scorer {
-	return &Scorer{set, machine, newMatcher(set)}
+	return &Scorer{set: set, machine: machine, matcher: newMatcher(set)}
+}
+
+// Snapshot returns a scorer for calls that were all made before any is scored.
+// It sees the given files, and reads the owner's secrets once for all of them.
+func (s *Scorer) Snapshot(files fs.FS) *Scorer {
+	moment := *s
+	moment.machine.Files, moment.secrets = files, &sync.Map{}
+	return &moment
 }
 
 // Rules returns the scorer's ruleset.

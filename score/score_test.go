@@ -79,7 +79,7 @@ func TestFilesOnDisk(t *testing.T) {
 
 func TestMask(t *testing.T) {
 	token := "ghp_" + strings.Repeat("a1", 18)
-	for text, want := range map[string]string{ //nolint:gosec // made-up secrets
+	for text, want := range map[string]string{
 		"gh auth login --with-token " + token:                                     "gh auth login --with-token ****",
 		"psql postgres://ann:hunter2@db/app":                                      "psql postgres://ann:****@db/app",
 		"API_KEY=abcdef npm start":                                                "API_KEY=**** npm start",

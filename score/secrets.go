@@ -36,16 +36,28 @@ type Secrets struct {
 
 // Secrets returns the secrets in the environment, in the hosts' .env files and in those of the given folders.
 func (s *Scorer) Secrets(folders ...string) *Secrets {
-	known := &Secrets{scorer: s, folders: slices.Compact(folders)}
+	folders = slices.Compact(folders)
+	if s.secrets == nil {
+		return s.newSecrets(folders, nil)
+	}
+	key := strings.Join(folders, "\x00")
+	shared, ok := s.secrets.Load(key)
+	if !ok {
+		shared, _ = s.secrets.LoadOrStore(key, s.newSecrets(folders, nil))
+	}
+	known, _ := shared.(*Secrets)
+	return known
+}
+
+func (s *Scorer) newSecrets(folders, except []string) *Secrets {
+	known := &Secrets{scorer: s, folders: folders, except: except}
 	known.ring = sync.OnceValue(known.load)
 	return known
 }
 
 // Except returns the secrets less those of the named variables.
 func (k *Secrets) Except(variables []string) *Secrets {
-	rest := k.scorer.Secrets(k.folders...)
-	rest.except = variables
-	return rest
+	return k.scorer.newSecrets(k.folders, variables)
 }
 
 // First returns the name of the first secret in text, or "".

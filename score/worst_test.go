@@ -164,7 +164,7 @@ func BenchmarkWorstCase(b *testing.B) {
 func heapInUse() int {
 	samples := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
 	metrics.Read(samples)
-	return int(samples[0].Value.Uint64() + samples[1].Value.Uint64()) //nolint:gosec // far below the largest int
+	return int(samples[0].Value.Uint64() + samples[1].Value.Uint64())
 }
 
 // watchHeap samples the heap until the function that it returns is called for the peak.

@@ -109,7 +109,10 @@ type batcher struct {
 }
 
 // answerAhead answers, on every core, the lines whose order does not matter.
-func (b *batcher) answerAhead(lines []*batchLine) {
+func (b batcher) answerAhead(lines []*batchLine) {
+	if b.broken == nil {
+		b.gate = b.gate.Snapshot() // the lines were all written before any is answered
+	}
 	var (
 		workers sync.WaitGroup
 		taken   atomic.Int64
@@ -127,7 +130,7 @@ func (b *batcher) answerAhead(lines []*batchLine) {
 }
 
 // answer writes a line's output. Out of turn it changes nothing, and leaves a line that would for its turn.
-func (b *batcher) answer(line *batchLine, inTurn bool) {
+func (b batcher) answer(line *batchLine, inTurn bool) {
 	var r batchRequest
 	err := cmp.Or(line.fault, b.broken)
 	if err == nil {
@@ -150,7 +153,7 @@ func (b *batcher) answer(line *batchLine, inTurn bool) {
 	_ = wire.Write(&line.output, &line.answer) // has only plain fields
 }
 
-func (b *batcher) judge(r *batchRequest, inTurn bool) (batchAnswer, error) {
+func (b batcher) judge(r *batchRequest, inTurn bool) (batchAnswer, error) {
 	call := gate.Call{
 		Tool: cmp.Or(r.Tool, b.defaults.tool), Params: r.Params, Dir: cmp.Or(r.Cwd, b.defaults.cwd),
 		Agent: cmp.Or(r.Agent, b.defaults.agent), Trust: gate.Trust(cmp.Or(r.Trust, b.defaults.trust)),

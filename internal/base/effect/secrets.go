@@ -15,6 +15,7 @@ const (
 	PicksField = "picks-field"
 
 	// Tags that the scorer gives.
+	AsKey       = "as-key"
 	OwnService  = "own-service"
 	Unseen      = "unseen"
 	FromExample = "from-example"

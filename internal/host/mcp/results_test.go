@@ -76,7 +76,7 @@ func TestLargeResultIsScannedWhole(t *testing.T) {
 }
 
 func TestOwnersSecretIsMasked(t *testing.T) {
-	const secret = "made-up-7Hq2-x9Lm41" //nolint:gosec // made up
+	const secret = "made-up-7Hq2-x9Lm41"
 	t.Setenv("SHOP_API_KEY", secret)
 	w := connect(openGate(t))
 	const result = `{"id":1,"result":{"z":1e999,"a":["key: %s"],"b":"key: %[1]s"}}`

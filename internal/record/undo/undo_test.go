@@ -125,7 +125,7 @@ func TestContentIsStoredOncePrivatelyAndApart(t *testing.T) {
 	f, large := setUp(t), strings.Repeat("large", smallFile)
 	for name, content := range map[string]string{"a": "same", "b": "same", "c": large, "d": large} {
 		f.write(name, content)
-		f.must(os.Chmod(f.work+name, 0o755)) //nolint:gosec // the copies must not take this over
+		f.must(os.Chmod(f.work+name, 0o755))
 	}
 	f.save("a", "c")
 	id := f.save("a", "b", "c", "d")

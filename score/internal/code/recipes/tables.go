@@ -40,7 +40,7 @@ func decode(world World, file, text string) (root table) {
 func decodeAs(ending string, data []byte) (root table, err error) {
 	switch ending {
 	case ".json", ".jsonc":
-		if data, err = hujson.Standardize(data); err == nil { //nolint:misspell // the library's name
+		if data, err = hujson.Standardize(data); err == nil {
 			err = json.Unmarshal(data, &root, jsontext.AllowDuplicateNames(true))
 		}
 	case ".toml", "":
