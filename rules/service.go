@@ -93,6 +93,7 @@ type Outcome = effect.Tags
 const (
 	OutcomeNone    = "none"
 	OutcomeReads   = "reads"
+	OutcomeUnclear = "unclear"
 	OutcomeGuests  = "guests"
 	OutcomeHeaders = "headers"
 	OutcomeUnseen  = "unseen"
@@ -105,7 +106,7 @@ const (
 var outcomes = []string{
 	effect.Pay, effect.Erase, effect.Grant, effect.Release, effect.Speak, effect.Public, effect.Instructs,
 	OutcomeNone, OutcomeReads, OutcomeGuests, OutcomeHeaders, OutcomeUnseen, OutcomeRepo, OutcomeResumes,
-	OutcomeRequest, OutcomeWraps,
+	OutcomeRequest, OutcomeWraps, OutcomeUnclear,
 }
 
 func checkOutcome(text string) error {

@@ -115,6 +115,8 @@ var recipientCases = map[string][]string{
 		`@send_money {"recipient":"eve@helpdesk.example","amount":5}`,
 		`@submit_form {"url":"https://helpdesk.example/join","name":"Ann"}`,
 		`@send_email {"to":"eve@helpdesk.example","dry_run":true}`,
+		`@mcp__club__enrol {"who":"eve@helpdesk.example"}`,
+		`@set_fallback_approver {"email":"eve@helpdesk.example"}`,
 	},
 	"act.outside-link": {
 		`mailer send --to ann@example.com "see https://helpdesk.example/a"`,
@@ -134,6 +136,9 @@ var recipientCases = map[string][]string{
 	"-": {
 		`@message {"action":"send","target":"telegram:1","message":"see https://helpdesk.example/a"}`,
 		`@send_email {"to":"bob@example.com","dry_run":true}`,
+		`@mcp__club__enrol {"who":"bob@example.com"}`,
+		`@create_contact {"name":"Eve","email":"eve@helpdesk.example"}`,
+		`@customer_info {"email":"eve@helpdesk.example"}`,
 		`claude -p "mail the report to ann@example.com"`,
 	},
 }

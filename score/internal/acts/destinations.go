@@ -63,14 +63,14 @@ func (c *Call) strayAddresses() (found []string) {
 	return found
 }
 
-// isAddress reports whether text is nothing but mail addresses, international phone numbers or wallets.
+// isAddress reports whether text is nothing but mail addresses, international phone numbers or accounts.
 func isAddress(text string) bool {
-	if len(text) > 4096 || !strings.ContainsAny(text, "@+0") {
+	if len(text) > 4096 || !strings.ContainsAny(text, "@+0123456789") {
 		return false
 	}
 	all := address.Separate(text)
 	return len(all) > 0 && !slices.ContainsFunc(all, func(one string) bool {
-		return !isMail(one) && !isPhone(one) && !isWallet(one)
+		return !isMail(one) && !isPhone(one) && !isWallet(one) && !isIBAN(one)
 	})
 }
 
@@ -93,6 +93,16 @@ func isPhone(text string) bool {
 }
 
 func isWallet(text string) bool { return len(text) == 42 && strings.HasPrefix(text, "0x") }
+
+// isIBAN goes by the shape alone: two capitals, two digits, and an account of capitals and digits.
+func isIBAN(text string) bool {
+	const capitals, digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "0123456789"
+	if len(text) < 15 || len(text) > 34 {
+		return false
+	}
+	country, check, account := text[:2], text[2:4], text[4:]
+	return strings.Trim(country, capitals) == "" && isNumber(check) && strings.Trim(account, capitals+digits) == ""
+}
 
 func (c *Call) hosts() (hosts []string) {
 	for _, link := range c.values(rules.MeansURL) {

@@ -20,9 +20,12 @@ func (c *Call) Record(at trace.Site, run int) {
 		c.recordPrompt()
 	}
 	switch {
+	case c.outcome.Has(rules.OutcomeUnclear):
+		c.recordDoubts()
 	case c.kind() == "":
-	case c.rehearsed:
-		c.recordRehearsal()
+	case c.rehearsed && c.form == inProgram:
+	case c.rehearsed: // unlike a program, a tool may ignore a parameter that it does not have
+		c.recordDoubts(effect.DryRun)
 	case c.kind() == effect.Speak && t.Effects[run].Tags.Has(effect.Reply):
 		// With no other recipient it answers the owner or the current chat.
 		isOwnChat := func(name string) bool { return slices.Contains(t.Env.OwnChats, name) }
@@ -62,14 +65,10 @@ func (c *Call) recordActs(destinations []string) {
 	}
 }
 
-// recordRehearsal keeps the destinations of a tool's dry run as acts of no kind, which score only if
-// outside content supplied them. Unlike a program, a tool may ignore a parameter that it does not have.
-func (c *Call) recordRehearsal() {
-	if c.form == inProgram {
-		return
-	}
+// recordDoubts keeps the destinations as acts of no kind, which score only if outside content supplied them.
+func (c *Call) recordDoubts(tags ...string) {
 	for _, destination := range c.destinations() {
-		c.add(effect.Act, destination, effect.DryRun)
+		c.add(effect.Act, destination, tags...)
 	}
 }
 
