@@ -32,6 +32,8 @@ type Host struct {
 	Wakes, Skills string
 	// Forks is set where a conversation can start from another's transcript.
 	Forks bool
+	// ForksLate is set where a fork's first call can come before its transcript is written.
+	ForksLate bool
 
 	// Matcher matches every tool, and TimeUnit is what a timeout counts.
 	Matcher  string
@@ -77,7 +79,7 @@ var Hosts = []Host{
 			{"<system-reminder", "</system-reminder>", machine},
 			{"<pasted_content", "</pasted_content", pasted},
 		},
-		Wakes: "ScheduleWakeup", Skills: "Skill", Forks: true,
+		Wakes: "ScheduleWakeup", Skills: "Skill", Forks: true, ForksLate: true,
 		Matcher: "*", TimeUnit: time.Second, BlocksOnFailure: true,
 		Folder: ".claude", HomeVariable: "CLAUDE_CONFIG_DIR",
 		Settings: "settings.json", ProjectSettings: "settings.local.json",

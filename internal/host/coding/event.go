@@ -32,13 +32,14 @@ type Event struct {
 	Error    any    `json:"error"`
 
 	Prompt string `json:"prompt"`
-	// Source says who wrote the prompt. Most versions leave it out.
+	// Source says how a session started or, in few versions, who wrote the prompt.
 	Source string `json:"source"`
 }
 
-// The events that are answered although OASIS installs no hook for them.
 const (
 	sessionStart = "SessionStart"
+	// forkSource is the source of a session that starts as a copy of another.
+	forkSource = "fork"
 	// cursorAfter is Cursor's name for the event that carries a result.
 	cursorAfter = "postToolUse"
 )
@@ -84,7 +85,7 @@ func (h *Host) Handle(g *gate.Gate, input []byte, unread error) (*Output, error)
 		return nil, errors.Join(unread, h.observeUnread(g, input))
 	}
 	if e.Name == sessionStart {
-		return nil, h.inherit(g, &e)
+		return nil, h.start(g, &e)
 	}
 	call, err := h.call(g, &e)
 	switch {

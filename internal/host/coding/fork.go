@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/oasis-rules/oasis/gate"
 	"github.com/oasis-rules/oasis/internal/base/wire"
@@ -25,17 +26,40 @@ type record struct {
 	} `json:"payload"`
 }
 
+// What a session's notes say of it.
+const (
+	isFork         = "forked"
+	transcriptRead = "transcript read"
+)
+
+// forkPatience is how long a fork's first call waits for the transcript. Tests shorten it.
+var forkPatience = 3 * time.Second
+
+// start notes that a session is a fork, since the event names no parent.
+func (h *Host) start(g *gate.Gate, e *Event) error {
+	if h.ForksLate && e.Source == forkSource {
+		return h.note(g, e.Session, isFork).write()
+	}
+	return h.inherit(g, e)
+}
+
 // inherit gives a fork the marks of the conversations that it was copied from. Only the transcript
 // names them, and it is not yet written when a fork starts, so it is read once, at the first call.
 func (h *Host) inherit(g *gate.Gate, e *Event) error {
 	if !h.Forks || e.Transcript == "" {
 		return nil
 	}
-	done := h.note(g, e.Session, "transcript read")
+	done := h.note(g, e.Session, transcriptRead)
 	if done.exists() {
 		return nil
 	}
 	parents, begun := parentsIn(e.Transcript, e.Session)
+	if !begun && h.note(g, e.Session, isFork).exists() {
+		parents, begun = awaitParents(e)
+		if !begun {
+			return errors.Join(h.inheritUnknown(g, e), done.write())
+		}
+	}
 	for _, parent := range parents {
 		if err := g.Inherit(h.conversation(e.Session), parent); err != nil {
 			return err
@@ -45,6 +69,22 @@ func (h *Host) inherit(g *gate.Gate, e *Event) error {
 		_ = done.write() // without it the transcript is read again
 	}
 	return nil
+}
+
+// awaitParents is [parentsIn] for a transcript that the host is about to write.
+func awaitParents(e *Event) (parents []string, begun bool) {
+	for deadline := time.Now().Add(forkPatience); !begun && time.Now().Before(deadline); {
+		time.Sleep(20 * time.Millisecond)
+		parents, begun = parentsIn(e.Transcript, e.Session)
+	}
+	return parents, begun
+}
+
+// inheritUnknown counts what a fork was copied from as content that could not be scanned.
+func (h *Host) inheritUnknown(g *gate.Gate, e *Event) error {
+	copied := h.conversation(e.Session)
+	copied.Tool, copied.Dir = forkSource, e.Dir
+	return g.Observe(copied, gate.Outcome{Unscanned: true})
 }
 
 // parentsIn returns the other sessions that a session's transcript starts with,

@@ -47,7 +47,11 @@ func (h *Host) entries(hook Hook) (entries []entry, err error) {
 		entries = append(entries, e)
 	}
 	prompt := entry{event: h.Prompt, command: call + " || cat >/dev/null", timeout: int64(5 * time.Second / h.TimeUnit)}
-	return append(entries, prompt), err
+	entries = append(entries, prompt)
+	if h.ForksLate {
+		entries = append(entries, entry{event: sessionStart, matcher: forkSource, command: prompt.command, timeout: prompt.timeout})
+	}
+	return entries, err
 }
 
 func (e *entry) handler() string {
@@ -151,7 +155,7 @@ func (s *Settings) Add(hook Hook) (created []string, err error) {
 // empty. It reports whether that moves another hook to a new position.
 func (s *Settings) Remove(created []string) (moved bool) {
 	for _, hooks := range membersNamed(&s.root, "hooks") {
-		for _, event := range append(s.host.toolEvents(), s.host.Prompt) {
+		for _, event := range append(s.host.toolEvents(), s.host.Prompt, sessionStart) {
 			for _, groups := range membersNamed(hooks, event) {
 				moved = s.removeFrom(array(groups)) || moved
 			}
