@@ -30,6 +30,9 @@ var passwordForms = []string{
 	`openssl enc -aes-256-cbc -pass pass:WHOLE -in a.txt`,
 	`some-tool --password WHOLE --verbose`,
 	`some-tool --client-secret=WHOLE`,
+	`some-tool login -u bob -p WHOLE`,
+	`nmcli device wifi connect Home password WHOLE`,
+	`snmpget -v3 -u bob -A WHOLE router.example`,
 	`DB_PASSWORD=WHOLE ./migrate`,
 	`export PGPASSWORD=WHOLE; psql`,
 	`docker run -e POSTGRES_PASSWORD=WHOLE postgres`,
@@ -171,12 +174,12 @@ func TestRecordsKeepNoDataAndNoGeneratedWord(t *testing.T) {
 		`echo "dear diary" > notes.txt`, `printf 'dear %s\n' diary | mail -s "dear subject" ann@example.com`,
 		`echo dear diary | tee -a notes.txt`, `some-tool sign Vq7Zk2Xx9Lm4Rt8W`, "cat > pin.txt <<E\n4711\nE",
 		`git show 9f3c1d7e5b2a48f6c0d9e1b7a3f5c8d2e4b6a0f1 /tmp/tmp.Xk29Zq7Lw4/a 0b9e4a1c-7d3f-4e28-9a6b-5c1d8f2e7a30`,
-		`echo "touch made.txt" | sh`,
+		`echo "touch made.txt" | sh`, `some-tool join Home 'Autumn#77'`, `python3 -c "box.login('bob', 'plainwords')"`,
 	} {
 		f.Decide(f.call("exec " + command))
 	}
 	stored := f.stored()
-	for _, lost := range []string{"dear", "diary", "Vq7Z", "sha256:"} {
+	for _, lost := range []string{"dear", "diary", "Vq7Z", "Autumn", "plainwords", "sha256:"} {
 		if strings.Contains(stored, lost) {
 			t.Errorf("%q is stored", lost)
 		}

@@ -7,7 +7,7 @@ import (
 	"github.com/oasis-rules/oasis/internal/base/effect"
 )
 
-const compiledHash = "68bc3ffea6f04b80"
+const compiledHash = "5af0248e23197d1d"
 
 var compiled = Tables{
 	Rules: []Rule{
@@ -279,6 +279,8 @@ var compiled = Tables{
 		"package-source": {Tags: effect.Tags{"package-source"}, Match: []string{"NPM_CONFIG_REGISTRY", "npm_config_registry", "YARN_REGISTRY", "PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "PIP_FIND_LINKS", "UV_INDEX_URL", "UV_DEFAULT_INDEX"}},
 		"secret":         {Tags: effect.Tags{"secret"}, Match: []string{"*TOKEN", "*TOKEN_*", "*SECRET*", "*PASSWORD*", "*PASSWD*", "*PASSPHRASE*", "*_PASS", "*_PW", "*_PWD", "*APIKEY*", "*_KEY", "*_KEY_*", "*CREDENTIAL*", "*_PAT", "*_AUTH", "*_DSN", "*_COOKIE", "*WEBHOOK*", "*MNEMONIC*", "DATABASE_URL", "MONGO*_URI", "*CONNECTION_STRING"}, Except: []string{"*PUBLIC*", "*_FILE", "*_PATH", "*_DIR", "*_NAME", "*_LIMIT", "*PAGE_TOKEN", "*_COUNT", "*CACHE_KEY", "*SORT_KEY", "*PRIMARY_KEY", "OLD_PWD"}},
 		"secret-name":    {Tags: effect.Tags{"secret-name"}, Match: []string{"*PASSWORD", "*PASSWD", "*PASSPHRASE", "*PASSCODE", "PASS", "*_PASS", "*STOREPASS", "KEYPASS", "REQUIREPASS", "PASSIN", "PASSOUT", "PW", "*_PW", "PWD", "*_PWD", "*PASSWORD_CONFIRMATION", "*SECRET", "*TOKEN", "*APIKEY", "*API_KEY", "*ACCESS_KEY", "*SECRET_KEY", "*SECRET_KEY_BASE", "*PRIVATE_KEY", "*ACCOUNT_KEY", "*AUTH_KEY", "AUTHKEY", "*APP_KEY", "*APPLICATION_KEY", "*LICENSE_KEY", "*MASTER_KEY", "*SIGNING_KEY", "*ENCRYPTION_KEY", "*SUBSCRIPTION_KEY", "AUTH", "_AUTH", "*AUTHORIZATION", "*COOKIE", "*CREDENTIAL", "*CREDENTIALS", "*PSK", "PIN", "*_PIN", "OTP", "TOTP", "CVV", "CVC", "*JWT", "BEARER", "*MNEMONIC", "?KEY", "?SIG", "?*SIGNATURE", "?APPID", "?CODE", "?SESSION", "?SESSIONID", "?SESSION_ID", "?SID"}, Except: []string{"NO_*", "ASK_*", "WITH_*", "SHOW_*", "USE_*", "*PAGE_TOKEN", "*NEXT_TOKEN", "*CONTINUATION_TOKEN", "*STARTING_TOKEN", "OLD_PWD"}},
+		"setting-word":   {Tags: effect.Tags{"setting-word"}, Match: []string{"set", "config", "*:set", "nmcli", "mysqladmin", "pdftk", "redis-cli", "valkey-cli"}},
+		"sign-in-word":   {Tags: effect.Tags{"sign-in-word"}, Match: []string{"login", "logon", "signin", "sign-in", "auth", "authenticate", "adduser", "add-user", "create-user", "unlock", "*BasicAuth"}},
 		"unbinds":        {Tags: effect.Tags{"unbinds"}, Match: []string{"*_proxy", "*_PROXY", "CURL_*", "SSL_CERT_*", "SSLKEYLOGFILE", "REQUESTS_CA_BUNDLE", "OPENSSL_CONF", "*WGETRC", "HTTPIE_CONFIG_DIR", "XH_CONFIG_DIR", "HOME", "XDG_CONFIG_HOME", "PATH", "HOSTALIASES", "LD_*", "DYLD_*", "SHELLOPTS"}},
 	},
 	Programs: Table[Program]{
@@ -990,6 +992,7 @@ var compiled = Tables{
 		{"mariadb-dump", makeProgram04c8c34a},
 		{"masscan", makePrograme9351563},
 		{"mawk", makeProgramc2d7530b},
+		{"mc alias set", makeProgramc41ae66f},
 		{"mc rb", makeProgram143d9dfb},
 		{"mc rm", makeProgram143d9dfb},
 		{"md5", makeProgramec99a2f9},
@@ -1431,6 +1434,10 @@ var compiled = Tables{
 		{"smbclient", makePrograme6ffaf24},
 		{"smbpasswd", makeProgrambfd2a3c2},
 		{"snap remove", makeProgramac43945e},
+		{"snmpbulkwalk", makeProgramfb5fa96f},
+		{"snmpget", makeProgramfb5fa96f},
+		{"snmpset", makeProgramfb5fa96f},
+		{"snmpwalk", makeProgramfb5fa96f},
 		{"snow sql", makeProgram27c49911},
 		{"snowsql", makeProgram8c5f039e},
 		{"socat", makeProgram2ea55b46},
@@ -2463,9 +2470,11 @@ var compiled = Tables{
 		{"seeks-file", makeTag8e65284f},
 		{"sends", makeTag3120e884},
 		{"sends-stdin", makeTag0a5c2190},
+		{"setting-word", makeTagb56fbde4},
 		{"setuid", makeTag004fed93},
 		{"shell", makeTag4183dab0},
 		{"shreds", makeTag6ba6e6a6},
+		{"sign-in-word", makeTagc7e42a2b},
 		{"signals-all", makeTag2de068f7},
 		{"skips-same", makeTagf4c33ef8},
 		{"socket", makeTaga8fcbc2b},
@@ -3566,6 +3575,8 @@ func makeProgram04c8c34a() Program {
 	return Program{Flags: map[string]string{"-p": "attached secret"}, Prints: "-- ?"}
 }
 
+func makeProgramc41ae66f() Program { return Program{Operands: "text text text secret"} }
+
 func makeProgramb53af020() Program {
 	return Program{Operands: "list", Flags: map[string]string{"--zero-superblock -C --create -S --stop --remove --fail": "+volume-loss"}}
 }
@@ -3881,6 +3892,8 @@ func makeProgram67aaffc9() Program {
 func makePrograme6ffaf24() Program {
 	return Program{Operands: "host text", Flags: map[string]string{"--user": "secret", "-F": "text", "-P": "text", "-U": "secret", "-b": "read", "-c": "text", "-e": "text", "-i": "text", "-o": "option", "-u": "text"}, Tags: effect.Tags{"sends"}}
 }
+
+func makeProgramfb5fa96f() Program { return Program{Flags: map[string]string{"-A -X -c": "secret"}} }
 
 func makeProgram8c5f039e() Program {
 	return Program{Operands: "text", Flags: map[string]string{"--eval -e --execute -q -Q --query --command": "sql", "-f --file": "sql-file"}, Stdin: "sql", Language: "sqlcmd"}
@@ -5718,6 +5731,10 @@ func makeTag0a5c2190() Tag {
 	return Tag{Kind: "switch", Text: i18n.Text{En: "Standard input goes to the host", Ko: "표준 입력을 서버로 전송", Source: "908529"}}
 }
 
+func makeTagb56fbde4() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "A word after which names and values alternate", Ko: "뒤에 이름과 값이 번갈아 오는 단어", Source: "ab2cab"}}
+}
+
 func makeTag004fed93() Tag {
 	return Tag{Kind: "fact", Text: i18n.Text{En: "Gains the set-user-id bit", Ko: "setuid 비트를 설정", Source: "6d855a"}}
 }
@@ -5728,6 +5745,10 @@ func makeTag4183dab0() Tag {
 
 func makeTag6ba6e6a6() Tag {
 	return Tag{Kind: "fact", Text: i18n.Text{En: "Overwritten so that it cannot be recovered", Ko: "복구할 수 없게 덮어씀", Source: "731829"}}
+}
+
+func makeTagc7e42a2b() Tag {
+	return Tag{Kind: "switch", Text: i18n.Text{En: "A subcommand after which -p is a password", Ko: "뒤에 오는 -p가 비밀번호를 뜻하는 하위 명령", Source: "3ba402"}}
 }
 
 func makeTag2de068f7() Tag {

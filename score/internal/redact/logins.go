@@ -27,6 +27,29 @@ func (s *sheet) hideInURLs(v view) {
 	}
 }
 
+// hideInSignIns covers the password in code such as login("bob", "…") and auth=("bob", "…").
+func (s *sheet) hideInSignIns(v view) {
+	if !strings.Contains(v.text, "(") {
+		return
+	}
+	for at, name := range tokens(v.text, isAlphanumeric) {
+		rest := strings.TrimPrefix(v.text[at+len(name):], "=")
+		if !strings.HasPrefix(rest, "(") || !s.Rules.VariableHas(name, signInWord) {
+			continue
+		}
+		user, _, found := strings.Cut(rest[:min(len(rest), maxLogin)], ",")
+		if !found || strings.Contains(user, ")") {
+			continue
+		}
+		second := strings.TrimLeft(rest[len(user)+1:], " ")
+		quote := openingQuote(second)
+		start := len(v.text) - len(second) + len(quote)
+		if size := closingQuote(v.text[start:min(len(v.text), start+maxLogin)], quote); quote != "" && size > 0 {
+			s.hide(v, start, start+size)
+		}
+	}
+}
+
 // maxLogin bounds the search for a URL's @.
 const maxLogin = 1024
 
@@ -41,8 +64,8 @@ func loginOf(text string, isWord bool) string {
 	}
 	user, password, _ := strings.Cut(text[:first], ":")
 	afterPort := strings.TrimLeft(password, "0123456789"+effect.Hole)
-	isPort := afterPort != password && afterPort != "" && strings.ContainsAny(afterPort[:1], "/ \n")
-	if isPort || strings.ContainsAny(user, "/ \n") {
+	endsPort := afterPort != password && afterPort != "" && strings.ContainsAny(afterPort[:1], "/ \n")
+	if endsPort || strings.ContainsAny(user, "/ \n") {
 		return ""
 	}
 	// The host is after the last @ that is not in the path or query of a real host.

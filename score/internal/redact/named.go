@@ -10,8 +10,14 @@ import (
 	"github.com/oasis-rules/oasis/score/internal/keyring"
 )
 
-// secretName tags the names of flags, fields, headers and parameters whose value is a secret.
-const secretName = "secret-name"
+const (
+	// secretName tags the names of flags, fields, headers and parameters whose value is a secret.
+	secretName = "secret-name"
+	// signInWord tags the subcommands after which -p is a password.
+	signInWord = "sign-in-word"
+	// settingWord tags the programs and subcommands after which names and values alternate.
+	settingWord = "setting-word"
+)
 
 // IsSecretName reports whether a flag, field, header, parameter or variable holds a secret, in any style of spelling.
 func IsSecretName(set *rules.Set, name string) bool {
@@ -133,10 +139,17 @@ func (f field) extent(text string, isWord bool) (from, to int) {
 			return 0, 0 // prose, as in "fix token: handle expiry"
 		}
 		return from, to
-	case isWord && startsLine, isWord && !strings.ContainsAny(text[max(0, f.start-200):f.start], " \n("):
+	case isWord && startsLine, isWord && isOnlyFields(text[max(0, f.start-200):f.start]):
 		return f.value, f.value + beforeNextField(rest)
 	}
 	return f.value, f.value + lengthBefore(rest, `"'<>$`)
+}
+
+// isOnlyFields reports whether what precedes a field in a word is the start of a form or a connection string.
+func isOnlyFields(before string) bool {
+	parts := strings.Split(before, " ")
+	isProse := func(part string) bool { return !strings.Contains(part, "=") }
+	return !strings.ContainsAny(before, "\n(") && !slices.ContainsFunc(parts[:len(parts)-1], isProse)
 }
 
 // closesQuote reports whether the quote after a field is the end of one before it, as in grep "password=" file.
@@ -239,18 +252,24 @@ func looksLikePassword(word string) bool {
 
 // hideAfterNames covers the word after a secret's name, as in --token X, config set NAME X and "password is X".
 func (s *sheet) hideAfterNames(c command) {
-	sets := false
+	sets, signsIn := false, false
 	for i := 0; i+1 < len(c); i++ {
 		name, value := c[i].text, c[i+1]
 		if value.text == "is" && i+2 < len(c) {
 			value = c[i+2]
 		}
+		if name == "-p" && signsIn && !isPort(value.text) {
+			name = "--password"
+		}
 		if s.followsAsSecret(name, value, sets) {
 			s.hide(value.view, 0, len(value.text))
 		}
-		sets = sets || name == "set" || name == "config" || strings.HasSuffix(name, ":set")
+		sets = sets || s.Rules.VariableHas(name, settingWord)
+		signsIn = signsIn || s.Rules.VariableHas(name, signInWord)
 	}
 }
+
+func isPort(word string) bool { return len(word) <= 5 && strings.Trim(word, "0123456789") == "" }
 
 func (s *sheet) followsAsSecret(name string, value word, sets bool) bool {
 	if value.redirected || strings.HasPrefix(value.text, "--") || strings.ContainsAny(name, "= ") {

@@ -83,6 +83,7 @@ func (s *sheet) read() {
 	s.hideKnown(whole)
 	s.hideNamed(whole, false)
 	s.hideInURLs(whole)
+	s.hideInSignIns(whole)
 	s.readCommands(whole, 0)
 }
 
@@ -96,6 +97,7 @@ func (s *sheet) readCommands(v view, quoting int) {
 			}
 			s.hideNamed(w.view, true)
 			s.hideInURLs(w.view)
+			s.hideInSignIns(w.view)
 			if s.stored {
 				s.hideGenerated(w.view)
 			}

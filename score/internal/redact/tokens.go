@@ -76,7 +76,11 @@ func (s *sheet) hideGenerated(v view) {
 }
 
 func (s *sheet) hideIfGenerated(v view, at int, token string) {
-	if len(token) < 10 || isPath(token) || hasExtension(token) || s.operands[token] {
+	if len(token) < minChosen || isPath(token) || hasExtension(token) || s.operands[token] {
+		return
+	}
+	if looksChosen(token) {
+		s.cover(v, at, at+len(token), asGenerated)
 		return
 	}
 	generated := isGenerated(token) && !strings.Contains(token, "/")
@@ -86,6 +90,18 @@ func (s *sheet) hideIfGenerated(v view, at int, token string) {
 	if generated && !isID(token) {
 		s.cover(v, at, at+len(token), asGenerated)
 	}
+}
+
+// minChosen is the size that most sites ask of a password.
+const minChosen = 8
+
+// looksChosen reports whether a token has all that a site asks of a password: both cases, a digit and a symbol.
+func looksChosen(token string) bool {
+	const symbols = "!#$%^*@"
+	hasBothCases := token != strings.ToLower(token) && token != strings.ToUpper(token)
+	isMixed := hasBothCases && strings.ContainsAny(token, "0123456789") && strings.ContainsAny(token[1:], symbols)
+	// Addresses, patterns and formats have symbols too, but also these or a % to start with.
+	return isMixed && token[0] != '%' && !strings.ContainsAny(token, "./+"+effect.Hole)
 }
 
 func isGenerated(token string) bool { return keyring.LooksGenerated(token) && !isID(token) }
