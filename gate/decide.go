@@ -153,7 +153,7 @@ func (g *Gate) settle(j *judgement) (err error) {
 	if j.ruling.Verdict != verdict.Ask || j.proposed != nil {
 		return nil
 	}
-	if g.state.HasApprovals() {
+	if g.hasApprovals() {
 		j.approval, err = g.state.FindApproval(j.keys(), j.Conversation, g.now())
 	}
 	j.ruling = j.facts.Settle(j.ruling, j.remembered())

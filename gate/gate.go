@@ -46,10 +46,11 @@ type Gate struct {
 	config  *config.Config
 	scorer  *score.Scorer
 
-	state    *state.Store
-	ledger   *ledger.Ledger
-	ownLines func() []string
-	now      func() time.Time
+	state        *state.Store
+	ledger       *ledger.Ledger
+	ownLines     func() []string
+	hasApprovals func() bool
+	now          func() time.Time
 }
 
 // Open loads the config and the rules. It writes nothing.
@@ -85,7 +86,7 @@ func Open(o Options) (*Gate, error) {
 	if o.Unrecorded {
 		g.state = state.OpenInMemory(home)
 	}
-	g.ownLines = sync.OnceValue(g.findOwnLines)
+	g.ownLines, g.hasApprovals = sync.OnceValue(g.findOwnLines), g.state.HasApprovals
 	return g, nil
 }
 
@@ -107,6 +108,7 @@ func (g *Gate) Reopen() (*Gate, error) {
 func (g *Gate) Snapshot() *Gate {
 	moment := *g
 	moment.scorer = g.scorer.Snapshot(&disk.Snapshot{})
+	moment.hasApprovals = sync.OnceValue(g.hasApprovals)
 	return &moment
 }
 

@@ -16,10 +16,13 @@ func (s *Set) KeyHosts(variable string) []string {
 
 // VariableHas reports whether a name has a tag. Unlike [Set.VariableTags] it tries only the lists that give that tag.
 func (s *Set) VariableHas(name, tag string) bool {
-	for _, list := range s.Variables {
-		if list.Tags.Has(tag) && list.entryFor(MatchWildcard, name) != "" {
-			return true
+	lists := cached(&s.variableLists, tag, func() (giving []List) {
+		for _, list := range s.Variables {
+			if list.Tags.Has(tag) {
+				giving = append(giving, list)
+			}
 		}
-	}
-	return false
+		return giving
+	})
+	return slices.ContainsFunc(lists, func(list List) bool { return list.entryFor(MatchWildcard, name) != "" })
 }

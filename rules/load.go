@@ -56,13 +56,14 @@ type Set struct {
 	// Disabled holds the rules that an override has switched off.
 	Disabled []Rule
 
-	hash     string
-	paths    func() *pathIndex
-	syntaxes sync.Map // program name to *Syntax
-	services sync.Map // service name to *ServiceSyntax
-	tools    sync.Map // tool name to *ToolSyntax
-	calls    sync.Map // language name to map[string]Action
-	keyHosts sync.Map // variable name to []string
+	hash          string
+	paths         func() *pathIndex
+	syntaxes      sync.Map // program name to *Syntax
+	services      sync.Map // service name to *ServiceSyntax
+	variableLists sync.Map // tag to the lists of variables that give it
+	tools         sync.Map // tool name to *ToolSyntax
+	calls         sync.Map // language name to map[string]Action
+	keyHosts      sync.Map // variable name to []string
 }
 
 func newSet(tables Tables, hash string) *Set {

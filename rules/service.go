@@ -165,7 +165,7 @@ type ServiceSyntax struct {
 
 	phrases  []Phrase
 	byVerb   sync.Map // a verb to its []PhraseSyntax
-	meanings map[string]Meaning
+	meanings func() map[string]Meaning
 	words    func() map[string]Word
 	general  *ServiceSyntax // nil in the general reading itself
 }
@@ -182,19 +182,24 @@ func (s *Set) Service(name string) *ServiceSyntax {
 		}
 		x := &ServiceSyntax{
 			Patterns: parsePatterns(service.Acts), phrases: service.Phrases,
-			meanings: map[string]Meaning{},
+			meanings: sync.OnceValue(func() map[string]Meaning { return indexMeanings(service.Params) }),
 			words:    sync.OnceValue(func() map[string]Word { return indexWords(service.Verbs, service.Nouns) }),
-		}
-		for _, names := range slices.Sorted(maps.Keys(service.Params)) {
-			for spelling := range strings.FieldsSeq(names) {
-				x.meanings[ParamKey(spelling)] = Meaning(service.Params[names])
-			}
 		}
 		if name != AnyService {
 			x.general = s.Service(AnyService)
 		}
 		return x
 	})
+}
+
+func indexMeanings(params map[string]string) map[string]Meaning {
+	meanings := map[string]Meaning{}
+	for _, names := range slices.Sorted(maps.Keys(params)) {
+		for spelling := range strings.FieldsSeq(names) {
+			meanings[ParamKey(spelling)] = Meaning(params[names])
+		}
+	}
+	return meanings
 }
 
 // ParamKey returns the one spelling of a flag or parameter: dryRun, dry_run and --dry-run are
@@ -208,7 +213,7 @@ func ParamKey(name string) string {
 
 // Meaning returns what a flag or parameter is to an act, or "".
 func (x *ServiceSyntax) Meaning(name string) Meaning {
-	if meaning, listed := x.meanings[ParamKey(name)]; listed {
+	if meaning, listed := x.meanings()[ParamKey(name)]; listed {
 		return meaning
 	}
 	if x.general != nil {
@@ -225,7 +230,7 @@ func (x *ServiceSyntax) Meaning(name string) Meaning {
 		default:
 			return ""
 		}
-		if meaning := x.meanings[strings.Join(words, "")]; meaning.namesParty() {
+		if meaning := x.meanings()[strings.Join(words, "")]; meaning.namesParty() {
 			return meaning
 		}
 	}

@@ -24,14 +24,21 @@ const (
 type keyword struct {
 	text, companions string
 	pattern          *pattern
+	// next is the place, from 1, of another keyword in the same slot.
+	next int32
 }
 
 // keywordIndex finds all patterns' keywords in one pass over a text, whatever their case.
 type keywordIndex struct {
 	// Each keyword sets a bit: a short one for its first two bytes, a longer one for its first four.
 	short, long bits
-	byPair      map[uint16][]keyword
+	// slots has the place, from 1, of the last keyword with each hash of two first bytes.
+	// It is built at every start, for which a map would be too slow.
+	slots [1024]int32
+	all   []keyword
 }
+
+func slot(s string) uint16 { return pair(s) * 40503 >> 6 }
 
 type bits [1 << 16 / 8]byte
 
@@ -49,9 +56,6 @@ func (x *keywordIndex) mayStart(text string) bool {
 func pair(s string) uint16 { return uint16(s[0]|0x20)<<8 | uint16(s[1]|0x20) }
 
 func (x *keywordIndex) add(p *pattern, keywords []string) {
-	if x.byPair == nil {
-		x.byPair = map[uint16][]keyword{}
-	}
 	for _, written := range keywords {
 		text, companions, _ := strings.Cut(written, " + ")
 		if len(text) < 2 {
@@ -65,7 +69,8 @@ func (x *keywordIndex) add(p *pattern, keywords []string) {
 		} else {
 			x.short.set(pair(text))
 		}
-		x.byPair[pair(text)] = append(x.byPair[pair(text)], keyword{text, strings.ToLower(companions), p})
+		x.all = append(x.all, keyword{text, lowerASCII(companions), p, x.slots[slot(text)]})
+		x.slots[slot(text)] = int32(len(x.all)) //nolint:gosec // a ruleset has far fewer
 	}
 }
 
@@ -102,9 +107,8 @@ func (x *keywordIndex) find(s scan) scan {
 		if !x.mayStart(text[i:]) {
 			continue
 		}
-		key := pair(text[i:])
-		for n := range x.byPair[key] {
-			k := &x.byPair[key][n]
+		for n := x.slots[slot(text[i:])]; n > 0; n = x.all[n-1].next {
+			k := &x.all[n-1]
 			if end := i + len(k.text); end <= len(text) && strings.EqualFold(text[i:end], k.text) {
 				s.include(k, max(0, i-reach), min(len(text), end+reach))
 			}
@@ -158,6 +162,9 @@ func (s *scan) accompanied(k *keyword, from, to int) bool {
 
 // lowerASCII keeps every byte in its place, as strings.ToLower does not.
 func lowerASCII(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r >= 'A' && r <= 'Z' }) {
+		return text
+	}
 	lower := []byte(text)
 	for i, c := range lower {
 		if c >= 'A' && c <= 'Z' {

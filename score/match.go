@@ -57,6 +57,7 @@ type matcher struct {
 
 func newMatcher(set *rules.Set) *matcher {
 	m := &matcher{set: set, byVerb: map[effect.Verb]*candidates{}}
+	m.keywords.all = make([]keyword, 0, 512)
 	for _, verb := range effect.Verbs {
 		m.byVerb[verb] = &candidates{byTag: map[string][]*rule{}}
 	}

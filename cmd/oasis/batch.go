@@ -60,9 +60,9 @@ func (a *app) batch(g *gate.Gate, broken error, defaults callFlags) (status erro
 	collectLessOften()
 	b := batcher{gate: g, lang: a.lang, defaults: defaults, broken: broken}
 	status = broken
-	in, out := bufio.NewReaderSize(a.text(), 1<<16), bufio.NewWriterSize(a.out, 1<<16)
+	in, out := newArrivals(a.in), bufio.NewWriterSize(a.out, 1<<16)
 	for {
-		lines, err := readArrived(in)
+		lines, err := in.next()
 		if errors.Is(err, io.EOF) {
 			return status
 		}
@@ -85,20 +85,40 @@ func (a *app) batch(g *gate.Gate, broken error, defaults callFlags) (status erro
 	}
 }
 
-// readArrived waits for one line, and returns it with those that are already here. Blank lines are left out.
-func readArrived(in *bufio.Reader) (lines []*batchLine, err error) {
-	for {
-		text, err := wire.ReadLine(in, wire.MaxMessage)
+// maxAtOnce bounds the bytes of the lines that are answered together.
+const maxAtOnce = 128 << 10
+
+// arrivals is the input, before and after it is decoded.
+type arrivals struct{ raw, text *bufio.Reader }
+
+func newArrivals(in io.Reader) arrivals {
+	raw := bufio.NewReaderSize(in, maxAtOnce)
+	return arrivals{raw, bufio.NewReader(asText(raw))}
+}
+
+// next waits for one line, and returns it with those that are already here. Blank lines are left out.
+func (in arrivals) next() (lines []*batchLine, err error) {
+	for size := 0; size < maxAtOnce; {
+		text, err := wire.ReadLine(in.text, wire.MaxMessage)
+		if errors.Is(err, io.EOF) && len(lines) > 0 {
+			break
+		}
 		if err != nil && !errors.Is(err, wire.ErrTooLarge) {
 			return nil, err
 		}
 		if err != nil || len(bytes.TrimSpace(text)) > 0 {
 			lines = append(lines, &batchLine{text: text, fault: err})
 		}
-		if ahead, _ := in.Peek(in.Buffered()); bytes.IndexByte(ahead, '\n') < 0 {
-			return lines, nil
+		if size += len(text); !holdsLine(in.text) && !holdsLine(in.raw) {
+			break
 		}
 	}
+	return lines, nil
+}
+
+func holdsLine(in *bufio.Reader) bool {
+	ahead, _ := in.Peek(in.Buffered())
+	return bytes.IndexByte(ahead, '\n') >= 0
 }
 
 type batcher struct {

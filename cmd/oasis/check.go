@@ -109,15 +109,15 @@ func (a *app) showEffects(g *gate.Gate, f *callFlags, args []string) error {
 	return err
 }
 
-// text returns standard input as UTF-8, whatever byte-order mark it has.
-func (a *app) text() io.Reader { return transform.NewReader(a.in, unicode.BOMOverride(transform.Nop)) }
+// asText returns the input as UTF-8, whatever byte-order mark it has.
+func asText(in io.Reader) io.Reader { return transform.NewReader(in, unicode.BOMOverride(transform.Nop)) }
 
 func (a *app) readArgument() ([]string, error) {
 	if isTerminal(a.in) {
 		return nil, i18n.Msg("check.nothing")
 	}
 	// Twice the limit leaves the scorer something to refuse once line ends are gone.
-	data, err := io.ReadAll(io.LimitReader(a.text(), 2*score.MaxParams+4))
+	data, err := io.ReadAll(io.LimitReader(asText(a.in), 2*score.MaxParams+4))
 	if len(data) <= 2*score.MaxParams && !utf8.Valid(data) {
 		return nil, i18n.Msg("check.not_unicode")
 	}
@@ -163,7 +163,7 @@ func (a *app) approved(asJSON bool) bool {
 	if asJSON {
 		out = a.err
 	}
-	for replies := bufio.NewScanner(a.text()); replies.Scan(); {
+	for replies := bufio.NewScanner(asText(a.in)); replies.Scan(); {
 		switch i18n.ParseReply(replies.Text()) {
 		case i18n.Approve:
 			fmt.Fprintln(out, a.t("prompt.approved"))

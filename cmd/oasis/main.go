@@ -47,7 +47,18 @@ func main() {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(score.MemoryLimit)
 	}
+	growStack(0)
 	os.Exit(run(os.Args[1:]))
+}
+
+// growStack makes room in one step. Left alone, the stack is copied at each of
+// several doublings, which is a twentieth of a hook's time.
+//
+//go:noinline
+func growStack(at uint8) byte {
+	var frame [48 << 10]byte
+	frame[at] = 1
+	return frame[0]
 }
 
 func run(args []string) int {

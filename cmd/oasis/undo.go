@@ -170,7 +170,7 @@ func (a *app) restore(g *gate.Gate, id string, f *undoFlags) error {
 
 // agrees asks until the reply is clear. An empty one, or the end of input, declines.
 func (a *app) agrees() bool {
-	for replies := bufio.NewScanner(a.text()); ; {
+	for replies := bufio.NewScanner(asText(a.in)); ; {
 		a.say("undo.confirm")
 		if !replies.Scan() {
 			return false

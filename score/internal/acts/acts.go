@@ -80,7 +80,9 @@ func (c *Call) Acts() bool { return c.kind() != "" && !c.rehearsed }
 // Idle reports whether the table says that the call is no act, as of a read or a reaction.
 func (c *Call) Idle() bool { return c.kind() == "" && isSettled(c.outcome) }
 
-func isSettled(outcome rules.Outcome) bool { return outcome != nil && !outcome.Has(rules.OutcomeUnclear) }
+func isSettled(outcome rules.Outcome) bool {
+	return outcome != nil && !outcome.Has(rules.OutcomeUnclear)
+}
 
 func (c *Call) kind() string { return kindOf(c.outcome) }
 
