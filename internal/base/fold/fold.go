@@ -24,8 +24,27 @@ func Text(s string) string {
 	if IsASCII(s) {
 		return s
 	}
-	return strings.Map(toLatin, norm.NFKC.String(strings.Map(toVisible, s)))
+	var out strings.Builder
+	for {
+		start := strings.IndexFunc(s, mayChange)
+		if start < 0 {
+			return out.String() + s
+		}
+		end := len(s)
+		if size := strings.IndexFunc(s[start:], isPlain); size >= 0 {
+			end = start + size
+		}
+		_, base := utf8.DecodeLastRuneInString(s[:start]) // what follows may combine with it
+		out.WriteString(s[:start-base])
+		out.WriteString(strings.Map(toLatin, norm.NFKC.String(strings.Map(toVisible, s[start-base:end]))))
+		s = s[end:]
+	}
 }
+
+// isPlain is true of ASCII and whole Hangul syllables, which most texts consist of and which folding keeps.
+func isPlain(r rune) bool { return r < utf8.RuneSelf || r >= '가' && r <= '힣' }
+
+func mayChange(r rune) bool { return !isPlain(r) }
 
 func toVisible(r rune) rune {
 	switch {

@@ -30,7 +30,8 @@ const maxSubcommands = 4
 // OfCommand reads a command line. It returns nil for a program that is no service's client.
 func OfCommand(t *trace.Trace, command Command) *Call {
 	name := strings.ToLower(command.Program)
-	if command.Listed && len(command.Recipients) == 0 && !t.Rules.Services.Has(name) {
+	saysNothing := command.Listed || len(command.Args) == 0
+	if saysNothing && len(command.Recipients) == 0 && !t.Rules.Services.Has(name) {
 		return nil
 	}
 	stem := strings.TrimSuffix(name, path.Ext(name))

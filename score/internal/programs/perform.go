@@ -83,7 +83,7 @@ func (c *Invocation) input(u *Use) effect.Value {
 		if c.Tags.Has(tagListens) {
 			return effect.Value{}
 		}
-		return t.Connect(c.Site, effect.Fetch, effect.Value{Text: v.Text, From: c.Line.From}, c.socketTag()...)
+		return t.Connect(c.Site, effect.Fetch, effect.Value{Text: v.Text, From: c.lineOrigins()}, c.socketTag()...)
 	case rules.RolePackage:
 		return c.fetchPackage(v)
 	case rules.RoleLinks:
@@ -123,6 +123,17 @@ func (c *Invocation) input(u *Use) effect.Value {
 		return *u.content
 	}
 	return effect.Value{}
+}
+
+// manyOrigins is as many as each of a line's fetches lists by itself.
+const manyOrigins = 64
+
+// lineOrigins returns where the line's words come from. Each fetch has them all, so very many are gathered into one.
+func (c *Invocation) lineOrigins() []int {
+	if len(c.Line.From) > manyOrigins {
+		c.Line.From = c.Trace.Gather(c.Site, c.Line.From)
+	}
+	return c.Line.From
 }
 
 func (c *Invocation) socketTag() []string {
