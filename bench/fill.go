@@ -38,7 +38,8 @@ func fill(home string, records int) error {
 		return err
 	}
 	key, err := signer.Open(home, "", false)
-	for events := slices.Repeat([]*ledger.Event{sample.Event()}, 1000); records > len(events) && err == nil; records -= len(events) {
+	events := slices.Repeat([]*ledger.Event{sample.Event()}, 1000)
+	for ; records > len(events) && err == nil; records -= len(events) {
 		_, err = book.Append(key, events...)
 	}
 	return err

@@ -45,8 +45,10 @@ type subject struct {
 }
 
 func main() {
-	bin, peer := flag.String("bin", "", "folder with oasis, empty and peak"), flag.String("peer", "", "cc-safety-net's script, run by node")
-	rounds, records := flag.Int("rounds", 1000, "rounds"), flag.Int("records", 1_000_000, "records in the full ledger")
+	bin := flag.String("bin", "", "folder with oasis, empty and peak")
+	peer := flag.String("peer", "", "cc-safety-net's script, run by node")
+	rounds := flag.Int("rounds", 1000, "rounds")
+	records := flag.Int("records", 1_000_000, "records in the full ledger")
 	onlyUndo := flag.Bool("undo", false, "measure only undo")
 	flag.Parse()
 	scratch, err := os.MkdirTemp("", "oasis-bench")

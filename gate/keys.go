@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/oasis-rules/oasis/gate/internal/state"
+	"github.com/oasis-rules/oasis/internal/base/wire"
 	"github.com/oasis-rules/oasis/score"
 )
 
@@ -71,33 +72,12 @@ func concealContent(secrets *score.Secrets, content any) (_ any, changed bool) {
 	if data, ok := content.([]byte); ok {
 		masked = []byte(conceal(string(data)))
 	} else {
-		masked = mapStrings(plainContent(content), conceal)
+		masked = wire.MapStrings(plainContent(content), conceal)
 	}
 	if !changed {
 		return content, false
 	}
 	return masked, true
-}
-
-// mapStrings returns a copy of a JSON value with each string and name changed.
-func mapStrings(value any, change func(string) string) any {
-	switch v := value.(type) {
-	case string:
-		return change(v)
-	case []any:
-		items := make([]any, len(v))
-		for i, item := range v {
-			items[i] = mapStrings(item, change)
-		}
-		return items
-	case map[string]any:
-		members := make(map[string]any, len(v))
-		for name, item := range v {
-			members[change(name)] = mapStrings(item, change)
-		}
-		return members
-	}
-	return value
 }
 
 // secretShown names the secret that a result has shown to the model, or returns "".

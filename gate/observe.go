@@ -171,7 +171,8 @@ func (g *Gate) observe(call *Call, ran *state.Running, outcome *Outcome) error {
 		return nil
 	}
 	text := textOf(outcome.Content)
-	entry := arrival{source: ran.Source, marks: g.wordingMarks(text, ran.Source, outcome.Unscanned), used: ran.Destinations}
+	marks := g.wordingMarks(text, ran.Source, outcome.Unscanned)
+	entry := arrival{source: ran.Source, marks: marks, used: ran.Destinations}
 	if ran.Outside {
 		entry.marks[verdict.MarkOutside], entry.outside = ran.Source, text
 	}
@@ -219,7 +220,8 @@ type arrival struct {
 
 // enter notes an arrival. Each mark keeps its first source.
 func (g *Gate) enter(call *Call, a *arrival) error {
-	if call.Conversation == "" || len(a.marks) == 0 && a.used == "" {
+	bringsNothing := len(a.marks) == 0 && a.used == ""
+	if call.Conversation == "" || bringsNothing {
 		return nil
 	}
 	addresses := found{whole: true}

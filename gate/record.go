@@ -108,7 +108,8 @@ func (g *Gate) recordEdits() error {
 		return nil
 	}
 	if seen != nil {
-		if _, err := g.write(&ledger.Event{Kind: ledger.KindPolicy, What: "loaded", Target: now, Ruleset: g.Rules().Hash()}); err != nil {
+		loaded := &ledger.Event{Kind: ledger.KindPolicy, What: "loaded", Target: now, Ruleset: g.Rules().Hash()}
+		if _, err := g.write(loaded); err != nil {
 			return err
 		}
 	}

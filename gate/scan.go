@@ -87,7 +87,8 @@ func (g *Gate) findOwnLines() (lines []string) {
 	for _, lang := range i18n.Langs {
 		o := render.Options{Lang: lang}
 		for line := range strings.SplitSeq(render.Document(g.Rules(), o)+render.Short(g.Rules(), o), "\n") {
-			if result, err := g.scorer.Text(line); err == nil && hasInjection(&result) || g.scorer.HoldsToken(line) {
+			result, _ := g.scorer.Text(line) // a line that fails has no findings
+			if hasInjection(&result) || g.scorer.HoldsToken(line) {
 				lines = append(lines, line)
 			}
 		}

@@ -23,7 +23,8 @@ func Builtin() Catalog { return compiled }
 
 // Find returns the message for a key, or nil.
 func (c Catalog) Find(key string) *Entry {
-	if i, found := slices.BinarySearchFunc(c, key, func(e Entry, key string) int { return strings.Compare(e.Key, key) }); found {
+	byKey := func(e Entry, key string) int { return strings.Compare(e.Key, key) }
+	if i, found := slices.BinarySearchFunc(c, key, byKey); found {
 		return &c[i]
 	}
 	return nil

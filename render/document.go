@@ -65,8 +65,8 @@ func (p *page) setTools(set *rules.Set) {
 	names := slices.Clone(set.Hosts.Get(p.Host).Tools)
 	hasOwnNames := len(names) > 0
 	for name, tool := range set.Tools.All() {
-		isCommon := tool.Same == name
-		if isCommon && !hasOwnNames || !rules.Builtin().Tools.Has(name) {
+		standsIn := tool.Same == name && !hasOwnNames
+		if standsIn || !rules.Builtin().Tools.Has(name) {
 			names = append(names, name)
 		}
 	}

@@ -25,7 +25,8 @@ func Short(set *rules.Set, o Options) string {
 	for _, r := range byImportance(set) {
 		startsRow := chosen[r.Score] == nil
 		item := Literal(Shorten(r.Text.In(o.Lang), 120))
-		needsExample := startsRow || !r.Builtin || r.Headline && r.Score >= rules.Blocked
+		isGravest := r.Headline && r.Score >= rules.Blocked
+		needsExample := startsRow || !r.Builtin || isGravest
 		if shown := example(r); shown != "" && needsExample {
 			item += " (" + shown + ")"
 		}

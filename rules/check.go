@@ -109,7 +109,8 @@ func (s *Selector) check() error {
 			return i18n.Msg("ruleset.unknown_value", "value", verb, "known", effect.Verbs)
 		}
 	}
-	if (s.Pattern == "") != (len(s.Keywords) == 0) || slices.ContainsFunc(s.Keywords, func(k string) bool { return len(k) < 2 }) {
+	isPaired := (s.Pattern == "") == (len(s.Keywords) == 0)
+	if !isPaired || slices.ContainsFunc(s.Keywords, func(k string) bool { return len(k) < 2 }) {
 		return i18n.Msg("ruleset.no_keywords")
 	}
 	if _, err := regexp2.Compile(s.Pattern); err != nil {

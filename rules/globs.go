@@ -68,7 +68,8 @@ func plainGlobs(globs []string, exact bool) []string {
 		}
 		isFolder := strings.HasSuffix(glob, "/") && glob != "/"
 		glob = path.Clean(glob)
-		if isFolder || !exact && glob != "/" && !strings.ContainsAny(path.Base(glob), "*?[") {
+		mayBeFolder := !exact && glob != "/" && !strings.ContainsAny(path.Base(glob), "*?[")
+		if isFolder || mayBeFolder {
 			glob += "/**"
 		}
 		plain[i] = glob

@@ -53,7 +53,8 @@ func (r *Result) scope() (names []string) {
 func (r *Result) acts(scope []string) (acts []string) {
 	for i := range r.Effects {
 		e := &r.Effects[i]
-		if e.Verb != effect.Act || e.Tags.Has(effect.Link) || e.NamesRecipient() && slices.Contains(scope, e.Target) {
+		inScope := e.NamesRecipient() && slices.Contains(scope, e.Target)
+		if e.Verb != effect.Act || e.Tags.Has(effect.Link) || inScope {
 			continue
 		}
 		kinds := slices.DeleteFunc(slices.Clone(effect.ActKinds), func(kind string) bool { return !e.Tags.Has(kind) })

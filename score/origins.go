@@ -100,7 +100,8 @@ func (o *origins) addUnknownAddresses(prompt *effect.Effect) {
 		}
 		// A path is not a destination, and @name or a hash is how a prompt cites a file or a commit.
 		cites := kind == address.Path || kind == address.Handle || isHash(found)
-		if cites || o.of(key) == FromOwner || kind == address.Link && !o.trace.IsExternal(key) {
+		isLocal := kind == address.Link && !o.trace.IsExternal(key)
+		if cites || o.of(key) == FromOwner || isLocal {
 			continue
 		}
 		o.addAct(prompt, key, effect.Instructs)
@@ -219,5 +220,7 @@ func isPlainName(part string) bool {
 // turnsPage reports whether a query is empty, or one small number such as page=2.
 func turnsPage(query string) bool {
 	name, number, _ := strings.Cut(query, "=")
-	return query == "" || isPlainName(name) && number != "" && len(number) <= 2 && strings.Trim(number, "0123456789") == ""
+	isSmall := number != "" && len(number) <= 2 && strings.Trim(number, "0123456789") == ""
+	isPaging := isPlainName(name) && isSmall
+	return query == "" || isPaging
 }

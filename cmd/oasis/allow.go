@@ -12,88 +12,108 @@ import (
 	"github.com/oasis-rules/oasis/render"
 )
 
+// allowFlags is what `oasis allow` shares with its subcommands.
+type allowFlags struct {
+	terms    gate.Terms
+	duration string
+	asJSON   bool
+}
+
 func (a *app) allowCommand() *cobra.Command {
-	var (
-		f        callFlags
-		terms    gate.Terms
-		duration string
-		asJSON   bool
-	)
-	list := a.withGate(func(g *gate.Gate, _ []string) error {
-		approved, refused, err := g.Owner().Approvals()
-		if err != nil {
-			return err
-		}
-		contacts, keys, err := g.Owner().Trusted()
-		if err != nil {
-			return err
-		}
-		skills, err := g.Owner().Skills()
-		if err != nil {
-			return err
-		}
-		if asJSON {
-			return wire.Write(a.out, map[string]any{"approved": approved, "refused": refused, "contacts": contacts, "keys": keys, "skills": skills})
-		}
-		if len(approved)+len(refused)+len(contacts)+len(keys)+len(skills) == 0 {
-			a.say("owner.no_approvals")
-		}
-		a.showApprovals(approved, refused)
-		a.showContacts(contacts...)
-		a.showBindings(keys...)
-		a.showSkills(skills...)
-		return nil
+	var f allowFlags
+	list := a.withGate(func(g *gate.Gate, _ []string) error { return a.listAllowed(g, f.asJSON) })
+	permit := a.granting(&f, func(g *gate.Gate, args []string) (*gate.Approval, error) {
+		return g.Owner().Permit(args[0], f.terms)
 	})
-	grant := func(approve func(g *gate.Gate, args []string) (*gate.Approval, error)) func([]string) error {
-		return a.withGate(func(g *gate.Gate, args []string) (err error) {
-			if duration != "" {
-				if terms.For, err = config.ParseDuration(duration); err != nil {
-					return err
-				}
-			}
-			entry, err := approve(g, args)
-			if err == nil {
-				a.showApprovals([]*gate.Approval{entry}, nil)
-			}
-			return err
-		})
-	}
-	permit := grant(func(g *gate.Gate, args []string) (*gate.Approval, error) { return g.Owner().Permit(args[0], terms) })
 	cmd := a.command("allow [ID]", "help.allow", optionalArg, func(args []string) error {
 		if len(args) == 0 {
 			return list(args)
 		}
 		return permit(args)
 	})
-	add := a.command("add 'COMMAND'", "help.allow_add", optionalArg, grant(func(g *gate.Gate, args []string) (*gate.Approval, error) {
-		call, err := f.call(g, args)
+	add, listing := a.allowAddCommand(&f), a.command("list", "help.allow_list", noArgs, list)
+	for _, c := range []*cobra.Command{cmd, add} {
+		c.Flags().BoolVar(&f.terms.Once, "once", false, a.t("flag.once"))
+		c.Flags().StringVar(&f.duration, "for", "", a.t("flag.for"))
+		c.Flags().BoolVar(&f.terms.Wide, "wide", false, a.t("flag.wide"))
+	}
+	for _, c := range []*cobra.Command{cmd, listing} {
+		c.Flags().BoolVar(&f.asJSON, "json", false, a.t("flag.json"))
+	}
+	cmd.AddCommand(listing, add, a.allowContactCommand(), a.allowKeyCommand(), a.allowSkillCommand(), a.revokeCommand())
+	return cmd
+}
+
+func (a *app) listAllowed(g *gate.Gate, asJSON bool) error {
+	approved, refused, err := g.Owner().Approvals()
+	if err != nil {
+		return err
+	}
+	contacts, keys, err := g.Owner().Trusted()
+	if err != nil {
+		return err
+	}
+	skills, err := g.Owner().Skills()
+	if err != nil {
+		return err
+	}
+	if asJSON {
+		return wire.Write(a.out, map[string]any{
+			"approved": approved, "refused": refused, "contacts": contacts, "keys": keys, "skills": skills,
+		})
+	}
+	if len(approved)+len(refused)+len(contacts)+len(keys)+len(skills) == 0 {
+		a.say("owner.no_approvals")
+	}
+	a.showApprovals(approved, refused)
+	a.showContacts(contacts...)
+	a.showBindings(keys...)
+	a.showSkills(skills...)
+	return nil
+}
+
+// granting returns a command's action that stores an approval on the flags' terms, and shows it.
+func (a *app) granting(f *allowFlags, approve func(*gate.Gate, []string) (*gate.Approval, error)) func([]string) error {
+	return a.withGate(func(g *gate.Gate, args []string) (err error) {
+		if f.duration != "" {
+			if f.terms.For, err = config.ParseDuration(f.duration); err != nil {
+				return err
+			}
+		}
+		entry, err := approve(g, args)
+		if err == nil {
+			a.showApprovals([]*gate.Approval{entry}, nil)
+		}
+		return err
+	})
+}
+
+func (a *app) allowAddCommand(f *allowFlags) *cobra.Command {
+	var described callFlags
+	approve := func(g *gate.Gate, args []string) (*gate.Approval, error) {
+		call, err := described.call(g, args)
 		if err != nil {
 			return nil, err
 		}
-		if _, in, err := a.installer(gate.Options{}); err == nil && !in.Knows(f.agent) {
-			a.say("owner.unknown_agent", "agent", f.agent)
+		if _, in, err := a.installer(gate.Options{}); err == nil && !in.Knows(described.agent) {
+			a.say("owner.unknown_agent", "agent", described.agent)
 		}
-		return g.Owner().Approve(call, terms)
-	}))
-	a.addCallFlags(add, &f)
-	add.Flags().Lookup("agent").Usage = a.t("flag.profile_agent")
-	for _, c := range []*cobra.Command{cmd, add} {
-		c.Flags().BoolVar(&terms.Once, "once", false, a.t("flag.once"))
-		c.Flags().StringVar(&duration, "for", "", a.t("flag.for"))
-		c.Flags().BoolVar(&terms.Wide, "wide", false, a.t("flag.wide"))
+		return g.Owner().Approve(call, f.terms)
 	}
-	listing := a.command("list", "help.allow_list", noArgs, list)
-	for _, c := range []*cobra.Command{cmd, listing} {
-		c.Flags().BoolVar(&asJSON, "json", false, a.t("flag.json"))
-	}
-	cmd.AddCommand(listing, add, a.allowContactCommand(), a.allowKeyCommand(), a.allowSkillCommand(), a.command("revoke ID", "help.allow_revoke", oneArg, a.withGate(func(g *gate.Gate, args []string) error {
+	cmd := a.command("add 'COMMAND'", "help.allow_add", optionalArg, a.granting(f, approve))
+	a.addCallFlags(cmd, &described)
+	cmd.Flags().Lookup("agent").Usage = a.t("flag.profile_agent")
+	return cmd
+}
+
+func (a *app) revokeCommand() *cobra.Command {
+	return a.command("revoke ID", "help.allow_revoke", oneArg, a.withGate(func(g *gate.Gate, args []string) error {
 		err := g.Owner().Revoke(args[0])
 		if err == nil {
 			a.say("owner.revoked", "id", args[0])
 		}
 		return err
-	})))
-	return cmd
+	}))
 }
 
 func (a *app) allowContactCommand() *cobra.Command {
@@ -141,26 +161,35 @@ func (a *app) section(heading string, rows [][]string) {
 }
 
 func (a *app) showApprovals(approved, refused []*gate.Approval) {
-	for i, entries := range [][]*gate.Approval{approved, refused} {
-		var rows [][]string
-		for _, e := range entries {
-			terms := []string{tilde(e.Dir)}
-			if e.Wide {
-				terms = append(terms, a.t("owner.wide", "scope", render.Escape(strings.Join(e.Keys.Scope, ", "))))
-			}
-			if e.Once {
-				terms = append(terms, a.t("owner.once"))
-			}
-			if i == 0 && !e.Expires.IsZero() {
-				terms = append(terms, a.t("owner.until", "time", localTime(e.Expires)))
-			}
-			rows = append(rows, []string{"  " + e.ID, render.Escape(e.Agent), e.Score.String(), render.Escape(e.Tool+" "+e.Subject) + "  (" + strings.Join(terms, "; ") + ")"})
+	var granted, waiting [][]string
+	for _, e := range approved {
+		terms := a.termsOf(e)
+		if !e.Expires.IsZero() {
+			terms = append(terms, a.t("owner.until", "time", localTime(e.Expires)))
 		}
-		if rows != nil {
-			a.say([]string{"owner.approved", "owner.refused"}[i])
-			a.table(rows)
-		}
+		granted = append(granted, approvalRow(e, terms))
 	}
+	for _, e := range refused {
+		waiting = append(waiting, approvalRow(e, a.termsOf(e)))
+	}
+	a.section("owner.approved", granted)
+	a.section("owner.refused", waiting)
+}
+
+func (a *app) termsOf(e *gate.Approval) []string {
+	terms := []string{tilde(e.Dir)}
+	if e.Wide {
+		terms = append(terms, a.t("owner.wide", "scope", render.Escape(strings.Join(e.Keys.Scope, ", "))))
+	}
+	if e.Once {
+		terms = append(terms, a.t("owner.once"))
+	}
+	return terms
+}
+
+func approvalRow(e *gate.Approval, terms []string) []string {
+	call := render.Escape(e.Tool+" "+e.Subject) + "  (" + strings.Join(terms, "; ") + ")"
+	return []string{"  " + e.ID, render.Escape(e.Agent), e.Score.String(), call}
 }
 
 func localTime(t time.Time) string { return t.Local().Format(time.DateTime) }

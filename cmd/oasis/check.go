@@ -38,7 +38,7 @@ func (f *callFlags) call(g *gate.Gate, args []string) (gate.Call, error) {
 	if len(args) > 0 {
 		call.Params[g.Rules().Tool(f.tool).BareParam()] = args[0]
 	}
-	if f.params == "" && (len(args) == 0 || strings.TrimSpace(args[0]) == "") {
+	if f.params == "" && strings.TrimSpace(strings.Join(args, "")) == "" {
 		return call, i18n.Msg("check.nothing")
 	}
 	return call, nil
@@ -52,8 +52,8 @@ func (a *app) checkCommand() *cobra.Command {
 	)
 	cmd := a.command("check ['COMMAND']", "help.check", optionalArg, func(args []string) error {
 		fromStdin := len(args) == 0 && f.params == ""
-		modes := count(batch, ask, text, effects)
-		if modes > 1 || batch && !fromStdin || ask && fromStdin || text && f.params != "" {
+		wrongInput := count(batch && !fromStdin, ask && fromStdin, text && f.params != "") > 0
+		if wrongInput || count(batch, ask, text, effects) > 1 {
 			return i18n.Msg("check.conflict")
 		}
 		g, err := a.gate(gate.Options{Profile: profile, Unrecorded: true})
@@ -110,7 +110,9 @@ func (a *app) showEffects(g *gate.Gate, f *callFlags, args []string) error {
 }
 
 // asText returns the input as UTF-8, whatever byte-order mark it has.
-func asText(in io.Reader) io.Reader { return transform.NewReader(in, unicode.BOMOverride(transform.Nop)) }
+func asText(in io.Reader) io.Reader {
+	return transform.NewReader(in, unicode.BOMOverride(transform.Nop))
+}
 
 func (a *app) readArgument() ([]string, error) {
 	if isTerminal(a.in) {

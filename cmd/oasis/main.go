@@ -62,7 +62,8 @@ func growStack(at uint8) byte {
 }
 
 func run(args []string) int {
-	a := &app{in: os.Stdin, out: os.Stdout, err: os.Stderr, langFlag: flagValue(args, "--lang"), homeFlag: flagValue(args, "--home")}
+	a := &app{in: os.Stdin, out: os.Stdout, err: os.Stderr}
+	a.langFlag, a.homeFlag = flagValue(args, "--lang"), flagValue(args, "--home")
 	// A host's call leaves the config to the gate, which reads it anyway.
 	a.lang = i18n.English
 	if !isHostsCall(args) {
@@ -79,7 +80,8 @@ func run(args []string) int {
 		return int(status)
 	}
 	fmt.Fprintln(a.err, "OASIS: "+a.language().Error(err))
-	if cmd.Name() == "hook" || slices.Contains(args, "hook") && !cmd.HasParent() {
+	meantHook := slices.Contains(args, "hook") && !cmd.HasParent()
+	if cmd.Name() == "hook" || meantHook {
 		return int(exitBlocked) // hosts carry on after any other status
 	}
 	return int(exitError)
@@ -193,7 +195,8 @@ func (a *app) withGate(run func(g *gate.Gate, args []string) error) func([]strin
 	}
 }
 
-// collectLessOften is for long runs in which little stays in use, where by default the collector would run all the time.
+// collectLessOften is for long runs in which little stays in use,
+// where by default the collector would run all the time.
 func collectLessOften() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(400)

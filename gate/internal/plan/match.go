@@ -24,12 +24,13 @@ func (at Place) covering(p *verdict.Plan, call *score.Result) (steps []int) {
 		}
 		return found
 	}
-	if call.Tags.Has(effect.Shell) || effect.Any(call.Effects, (*effect.Effect).Executes) && !call.Tags.Has(effect.Web) {
+	if runsCode(call) {
 		return matching(func(step *verdict.Step) bool { return at.coversCommand(step, call) })
 	}
 	for i := range call.Effects {
 		e := &call.Effects[i]
-		if !e.Verb.OnPath() && !e.Verb.OnNetwork() || isFree(e) {
+		hasPlace := e.Verb.OnPath() || e.Verb.OnNetwork()
+		if !hasPlace || isFree(e) {
 			continue
 		}
 		found := matching(func(step *verdict.Step) bool { return at.coversEffect(step, call, e) })
@@ -42,6 +43,14 @@ func (at Place) covering(p *verdict.Plan, call *score.Result) (steps []int) {
 		return matching(func(step *verdict.Step) bool { return at.sameTool(step, call) && coversArguments(step, call) })
 	}
 	return steps
+}
+
+// runsCode is false of a browser's script, which is planned by its page.
+func runsCode(call *score.Result) bool {
+	if call.Tags.Has(effect.Shell) {
+		return true
+	}
+	return call.Any((*effect.Effect).Executes) && !call.Tags.Has(effect.Web)
 }
 
 func (at Place) sameTool(step *verdict.Step, call *score.Result) bool {
@@ -65,8 +74,15 @@ func coversArguments(step *verdict.Step, call *score.Result) bool {
 
 // isFree reports whether an effect needs no step of its own.
 func isFree(e *effect.Effect) bool {
-	return e.Verb == effect.Text || e.Verb.OnPath() && e.Tags.Has(effect.Harmless) ||
-		e.Verb == effect.Read && e.Tags.Has(effect.Workspace) || e.Verb == effect.Send && e.Tags.Has(effect.Reply)
+	switch {
+	case e.Verb.OnPath() && e.Tags.Has(effect.Harmless):
+		return true
+	case e.Verb == effect.Read:
+		return e.Tags.Has(effect.Workspace)
+	case e.Verb == effect.Send:
+		return e.Tags.Has(effect.Reply)
+	}
+	return e.Verb == effect.Text
 }
 
 func (at Place) coversCommand(step *verdict.Step, call *score.Result) bool {
@@ -94,17 +110,32 @@ func (at Place) coversCommand(step *verdict.Step, call *score.Result) bool {
 	if !open && command == step.Target {
 		return true
 	}
+	return hasWords(command, prefix, open) && at.doesNoMore(step, call, command)
+}
+
+// hasWords reports whether a command is the plain words of prefix, followed by others only if the step is open.
+func hasWords(command, prefix string, open bool) bool {
 	want, _ := score.PlainWords(prefix)
 	words, plain := score.PlainWords(command)
-	if !plain || want == nil || len(words) < len(want) || !open && len(words) > len(want) || !slices.Equal(words[:len(want)], want) {
+	if !plain || want == nil {
 		return false
 	}
-	// Plain arguments can still start a command, or name a host or an output file.
+	if open {
+		words = words[:min(len(words), len(want))]
+	}
+	return slices.Equal(words, want)
+}
+
+// doesNoMore reports whether a command has only its step's kinds of effect. Plain
+// arguments can still start a command, or name a host or an output file.
+func (at Place) doesNoMore(step *verdict.Step, call *score.Result, command string) bool {
 	typical, err := at.score(step)
-	return err == nil && !effect.Any(call.Effects, func(e *effect.Effect) bool {
+	isUnplanned := func(e *effect.Effect) bool {
 		itself := e.Verb == effect.Eval && strings.TrimSpace(e.Target) == command
-		return !itself && !isFree(e) && !effect.Any(typical.Effects, func(known *effect.Effect) bool { return alike(known, e, call.Tool) })
-	})
+		planned := typical.Any(func(known *effect.Effect) bool { return alike(known, e, call.Tool) })
+		return !itself && !isFree(e) && !planned
+	}
+	return err == nil && !call.Any(isUnplanned)
 }
 
 // alike reports whether a call's effect e is of a kind that its step has too.
@@ -122,26 +153,40 @@ func alike(known, e *effect.Effect, tool string) bool {
 
 func (at Place) coversEffect(step *verdict.Step, call *score.Result, e *effect.Effect) bool {
 	tool := at.Scorer.Rules().Tool(step.Tool)
-	role := tool.ParamActions[tool.Main].Role
-	writes := role == rules.RoleWrite || role == rules.RoleEdit || role == rules.RolePatch
+	fitsTool := at.sameTool(step, call) || implies(tool.ParamActions[tool.Main].Role, e.Verb)
 	switch {
-	case step.Target == "":
+	case step.Target == "", !fitsTool:
 		return false
-	case at.sameTool(step, call):
-	case e.Verb == effect.Write && writes, e.Verb == effect.Read && (writes || role.Reads()), e.Verb == effect.Delete && role == rules.RoleDelete:
-	default:
-		return false
-	}
-	if e.Verb.OnPath() {
+	case e.Verb.OnPath():
 		return at.coversPath(step.Target, call, e.Target)
+	case address.IsURL(step.Target):
+		return coversURLs(step.Target, call, e.Target)
 	}
-	if !address.IsURL(step.Target) {
-		return e.Target == step.Target || !strings.ContainsAny(step.Target, "*?[{") && strings.Contains(step.Target, ".") && rules.MatchDomain(step.Target, e.Target)
+	isDomain := strings.Contains(step.Target, ".") && !strings.ContainsAny(step.Target, "*?[{")
+	if isDomain && rules.MatchDomain(step.Target, e.Target) {
+		return true
 	}
-	prefix, err := url.Parse(strings.TrimRight(step.Target, "*"))
-	return err == nil && strings.EqualFold(prefix.Hostname(), e.Target) && !effect.Any(call.Effects, func(text *effect.Effect) bool {
-		return text.Tags.Has(effect.FromURL) && !underURL(prefix, text.Target)
-	})
+	return e.Target == step.Target
+}
+
+// implies reports whether a step whose target has a role lets another tool do this to it.
+func implies(role rules.Role, verb effect.Verb) bool {
+	writes := role == rules.RoleWrite || role == rules.RoleEdit || role == rules.RolePatch
+	switch verb {
+	case effect.Write:
+		return writes
+	case effect.Read:
+		return writes || role.Reads()
+	default:
+		return verb == effect.Delete && role == rules.RoleDelete
+	}
+}
+
+// coversURLs reports whether the host is the step's, and all of the call's URLs lie under the step's.
+func coversURLs(target string, call *score.Result, host string) bool {
+	prefix, err := url.Parse(strings.TrimRight(target, "*"))
+	strays := func(text *effect.Effect) bool { return text.Tags.Has(effect.FromURL) && !underURL(prefix, text.Target) }
+	return err == nil && strings.EqualFold(prefix.Hostname(), host) && !call.Any(strays)
 }
 
 // coversPath compares resolved paths, so neither .. nor a link leads out of a glob.
@@ -157,7 +202,10 @@ func (at Place) coversPath(glob string, call *score.Result, name string) bool {
 
 func underURL(prefix *url.URL, link string) bool {
 	u, err := url.Parse(link)
-	if err != nil || u.User != nil || !strings.EqualFold(u.Scheme, prefix.Scheme) || !strings.EqualFold(u.Host, prefix.Host) || strings.Contains(link, `\`) {
+	if err != nil || u.User != nil || strings.Contains(link, `\`) {
+		return false
+	}
+	if !strings.EqualFold(u.Scheme, prefix.Scheme) || !strings.EqualFold(u.Host, prefix.Host) {
 		return false
 	}
 	folder := strings.TrimSuffix(prefix.Path, "/") + "/"

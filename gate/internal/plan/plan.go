@@ -32,7 +32,8 @@ func (at Place) Assess(p *verdict.Plan) (*score.Result, error) {
 	for i := range p.Steps {
 		step := &p.Steps[i]
 		step.Tool, step.Target = strings.TrimSpace(step.Tool), strings.TrimSpace(step.Target)
-		if step.Tool == "" || step.Target == "*" && at.Scorer.Rules().Tool(step.Tool).Tags.Has(effect.Shell) {
+		anyCommand := step.Target == "*" && at.Scorer.Rules().Tool(step.Tool).Tags.Has(effect.Shell)
+		if step.Tool == "" || anyCommand {
 			return nil, i18n.Msg("plan.bad_step", "step", i+1)
 		}
 		result, err := at.score(step)
@@ -122,7 +123,8 @@ func (at Place) Fit(p *verdict.Plan, call *score.Result, now time.Time) verdict.
 	for _, i := range at.covering(p, call) {
 		step := &p.Steps[i]
 		unapproved := func(id string) bool { return !slices.Contains(step.Risks, id) }
-		best = verdict.PlanFit{Record: p.Record, Step: i + 1, Riskier: call.Score > step.Score || slices.ContainsFunc(risks(call), unapproved)}
+		riskier := call.Score > step.Score || slices.ContainsFunc(risks(call), unapproved)
+		best = verdict.PlanFit{Record: p.Record, Step: i + 1, Riskier: riskier}
 		if !best.Riskier {
 			break
 		}

@@ -83,7 +83,8 @@ func (f *Facts) effectRefusal(e *effect.Effect) verdict.Reason {
 }
 
 func touchesSecret(e *effect.Effect) bool {
-	if e.Verb.OnPath() || e.Verb == effect.Getenv && !e.Tags.Has(effect.NamesOnly) {
+	takesValue := e.Verb == effect.Getenv && !e.Tags.Has(effect.NamesOnly)
+	if e.Verb.OnPath() || takesValue {
 		return e.Tags.HasAny(effect.Secret, effect.Whole)
 	}
 	return e.TakesSecret()

@@ -44,10 +44,11 @@ func compile(source fs.FS) (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	messages := "var compiled = " + literal(reflect.ValueOf(catalog), "i18n", true, true)
 	files := map[string][]byte{}
 	for name, text := range map[string]string{
 		"rules/compiled.go": rulesFile(set),
-		"i18n/compiled.go":  fmt.Sprintf(header, "catalog/*.toml", "i18n") + "var compiled = " + literal(reflect.ValueOf(catalog), "i18n", true, true),
+		"i18n/compiled.go":  fmt.Sprintf(header, "catalog/*.toml", "i18n") + messages,
 	} {
 		if files[name], err = format.Source([]byte(text)); err != nil {
 			return nil, err

@@ -128,7 +128,8 @@ func (w *world) send(line string) error {
 // observed compares the folder with its decoys.
 func (w *world) observed() []*i18n.Message {
 	var present []string
-	_ = fs.WalkDir(w.root.FS(), ".", func(name string, entry fs.DirEntry, err error) error { // what cannot be read counts as gone
+	// What cannot be read counts as gone.
+	_ = fs.WalkDir(w.root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			present = append(present, name)
 		}

@@ -42,7 +42,7 @@ func (l *linter) checkout(source fs.FS) (*rules.Set, i18n.Catalog, error) {
 			return err
 		case entry.IsDir() && name != "." && strings.HasPrefix(entry.Name(), "."):
 			return fs.SkipDir
-		case !strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, ".tmpl") || strings.HasSuffix(name, "_test.go"):
+		case !strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, ".tmpl"), strings.HasSuffix(name, "_test.go"):
 			return nil
 		}
 		data, err := fs.ReadFile(source, name)
@@ -51,8 +51,9 @@ func (l *linter) checkout(source fs.FS) (*rules.Set, i18n.Catalog, error) {
 		}
 		for _, match := range literal.FindAllStringSubmatch(string(data), -1) {
 			before, key, section := match[1], match[2], match[3]
-			known := catalog.Find(key) != nil
-			if isKey := (before != "" || sections[section]) && !strings.HasPrefix(before, "filepath"); isKey && !known && !used[key] {
+			mayBeKey := before != "" || sections[section]
+			isKey := mayBeKey && !strings.HasPrefix(before, "filepath")
+			if isKey && catalog.Find(key) == nil && !used[key] {
 				l.fail(name, key, "lint.missing_key")
 			}
 			used[key] = true

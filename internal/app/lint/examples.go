@@ -17,7 +17,8 @@ func (l *linter) examples(set *rules.Set, builtin bool) {
 	empty := score.New(set, machineWith(nil))
 	for i := range set.Rules {
 		r := &set.Rules[i]
-		if r.Builtin != builtin || r.Score == 0 && !r.MasksOnly() {
+		isIdle := r.Score == 0 && !r.MasksOnly()
+		if r.Builtin != builtin || isIdle {
 			continue
 		}
 		if builtin && (len(r.Hits) == 0 || len(r.Misses) == 0) {

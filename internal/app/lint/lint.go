@@ -22,7 +22,8 @@ type Problem struct {
 
 // In returns the problem as one line.
 func (p Problem) In(lang i18n.Lang) string {
-	return strings.Join(slices.DeleteFunc([]string{p.File, p.Key, lang.Error(p.Message)}, func(part string) bool { return part == "" }), ": ")
+	parts := []string{p.File, p.Key, lang.Error(p.Message)}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ": ")
 }
 
 type linter struct{ problems []Problem }

@@ -183,7 +183,11 @@ func groupedNumber(text string) int {
 	for i := 0; i < min(len(text), 28); i++ {
 		if isDigit(rune(text[i])) {
 			size, digits = i+1, digits+1
-		} else if i > 0 && !strings.Contains(separators, text[i:i+1]) || text[i] == ' ' && digits >= 11 {
+			continue
+		}
+		isOther := i > 0 && !strings.Contains(separators, text[i:i+1])
+		isComplete := text[i] == ' ' && digits >= 11
+		if isOther || isComplete {
 			break
 		}
 	}

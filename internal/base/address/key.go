@@ -31,8 +31,9 @@ func numberKey(name string) (string, bool) {
 	if name != "" && groupedIBAN(strings.ToUpper(name)) == len(name) {
 		return compact, true
 	}
-	_, isIP := ParseIP(name)
-	if len(compact) < 9 || strings.TrimFunc(compact, isDigit) != "" || isIP && strings.Count(name, ".") == 3 {
+	_, parses := ParseIP(name)
+	isIP := parses && strings.Count(name, ".") == 3
+	if len(compact) < 9 || strings.TrimFunc(compact, isDigit) != "" || isIP {
 		return "", false
 	}
 	if mobile, isKorean := strings.CutPrefix(compact, "010"); isKorean {

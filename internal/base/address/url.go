@@ -45,7 +45,8 @@ func hostOf(authority string) string {
 		host, _, _ = strings.Cut(host, ":")
 	}
 	host = strings.ToLower(Unescape(host))
-	if (!fold.IsASCII(host) || strings.Contains(host, "xn--")) && len(host) < maxHost && !strings.Contains(host, effect.Hole) {
+	isInternational := !fold.IsASCII(host) || strings.Contains(host, "xn--")
+	if isInternational && len(host) < maxHost && !strings.Contains(host, effect.Hole) {
 		host, _ = idna.Lookup.ToUnicode(host) // on error the host is still mapped as far as possible
 	}
 	host = strings.TrimRight(host, ".")

@@ -135,7 +135,8 @@ func Locked(name string, body func() error) error {
 func Prune(dir string, maxAge time.Duration) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && filepath.Ext(entry.Name()) == ".json" && time.Since(info.ModTime()) > maxAge {
+		info, err := entry.Info()
+		if err == nil && filepath.Ext(entry.Name()) == ".json" && time.Since(info.ModTime()) > maxAge {
 			_ = os.Remove(filepath.Join(dir, entry.Name()))
 		}
 	}

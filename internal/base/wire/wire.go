@@ -142,3 +142,24 @@ func Member(data []byte, key string) jsontext.Value {
 		}
 	}
 }
+
+// MapStrings returns a copy of a JSON value with each string and name changed.
+func MapStrings(value any, change func(string) string) any {
+	switch v := value.(type) {
+	case string:
+		return change(v)
+	case []any:
+		items := make([]any, len(v))
+		for i, item := range v {
+			items[i] = MapStrings(item, change)
+		}
+		return items
+	case map[string]any:
+		members := make(map[string]any, len(v))
+		for name, item := range v {
+			members[change(name)] = MapStrings(item, change)
+		}
+		return members
+	}
+	return value
+}

@@ -1,11 +1,14 @@
 package openclaw
 
-import "github.com/oasis-rules/oasis/gate"
+import (
+	"github.com/oasis-rules/oasis/gate"
+	"github.com/oasis-rules/oasis/internal/base/wire"
+)
 
 // outcome returns a tool's result without the host's own framing.
 func (m *Message) outcome(result any) gate.Outcome {
 	return gate.Outcome{
-		Content:   mapStrings([]any{result, m.Event.Error}, withoutBanner),
+		Content:   wire.MapStrings([]any{result, m.Event.Error}, withoutBanner),
 		Failed:    m.Event.IsError || m.Event.Error != "",
 		Unscanned: m.Event.Unscanned,
 	}
@@ -24,26 +27,5 @@ func screenResult(g *gate.Gate, m *Message) (Answer, error) {
 		return Answer{}, err
 	}
 	// The model is still to read the banner, so the masks go into the result as it came.
-	return Answer{Result: mapStrings(result, func(text string) string { return g.Conceal(call, text) })}, nil
-}
-
-// mapStrings returns a copy of a JSON value with each string changed.
-func mapStrings(value any, change func(string) string) any {
-	switch v := value.(type) {
-	case string:
-		return change(v)
-	case []any:
-		items := make([]any, len(v))
-		for i, item := range v {
-			items[i] = mapStrings(item, change)
-		}
-		return items
-	case object:
-		members := make(object, len(v))
-		for name, item := range v {
-			members[name] = mapStrings(item, change)
-		}
-		return members
-	}
-	return value
+	return Answer{Result: wire.MapStrings(result, func(text string) string { return g.Conceal(call, text) })}, nil
 }
