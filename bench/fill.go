@@ -21,7 +21,13 @@ func fill(home string, records int) error {
 		return err
 	}
 	call := func(command string) gate.Call {
-		return gate.Call{Tool: "Bash", Params: map[string]any{"command": command}, Host: "claude", Agent: "claude", Conversation: "0f8c2d1e-5b7a-4c39-9e61-2a4d8b7c3f50"}
+		return gate.Call{
+			Tool:         "Bash",
+			Params:       map[string]any{"command": command},
+			Host:         "claude",
+			Agent:        "claude",
+			Conversation: "0f8c2d1e-5b7a-4c39-9e61-2a4d8b7c3f50",
+		}
 	}
 	for i := range 1000 {
 		if _, err := g.Owner().Approve(call(fmt.Sprint("sudo systemctl restart app", i)), gate.Terms{}); err != nil {

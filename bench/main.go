@@ -25,8 +25,9 @@ var commands = [][2]string{
 }
 
 var everyday = []string{
-	"ls -la", "git diff --stat", "go test ./... 2>&1 | tail -n 20", `grep -rn "TODO" --include='*.go' . | head`, "cd web && npm ci && npm run build",
-	`find . -name '*.log' -mtime +7 | xargs wc -l`, "sed -n 10,40p main.go", "curl -s https://api.example/v1/status | jq .", "python3 -m pytest -x -q", "mkdir -p out && cp a.txt out/",
+	"ls -la", "git diff --stat", "go test ./... 2>&1 | tail -n 20", `grep -rn "TODO" --include='*.go' . | head`,
+	"cd web && npm ci && npm run build", `find . -name '*.log' -mtime +7 | xargs wc -l`, "sed -n 10,40p main.go",
+	"curl -s https://api.example/v1/status | jq .", "python3 -m pytest -x -q", "mkdir -p out && cp a.txt out/",
 }
 
 const batchSize = 5000
@@ -80,7 +81,8 @@ func main() {
 	verify.run(scratch)
 	rate, bare := float64(*records)/verify.times[0].Seconds(), (before+bareRate())/2
 	verify.weigh(scratch, *bin)
-	fmt.Printf("\nverify: %d records at %.0f a second, %.0f%% of bare Ed25519 on %d cores, in %d MiB\n", *records, rate, 100*rate/bare, runtime.NumCPU(), verify.peak>>20)
+	fmt.Printf("\nverify: %d records at %.0f a second, %.0f%% of bare Ed25519 on %d cores, in %d MiB\n",
+		*records, rate, 100*rate/bare, runtime.NumCPU(), verify.peak>>20)
 }
 
 func check(err error) {
@@ -92,14 +94,18 @@ func check(err error) {
 func plan(oasis, bin, peer, scratch string) []*subject {
 	fresh, full := filepath.Join(scratch, "fresh"), filepath.Join(scratch, "full")
 	subjects := []*subject{{name: "empty Go program", args: []string{filepath.Join(bin, "empty")}}}
+	hook := []string{oasis, "hook", "claude"}
 	for _, c := range commands {
 		event := call(scratch, "Bash", map[string]any{"command": c[1]})
 		subjects = append(subjects,
 			&subject{name: "check, " + c[0], args: []string{oasis, "check", c[1]}, home: fresh, status: 1},
-			&subject{name: "hook, " + c[0], args: []string{oasis, "hook", "claude"}, home: fresh, stdin: event},
-			&subject{name: "hook with full state, " + c[0], args: []string{oasis, "hook", "claude"}, home: full, stdin: event})
+			&subject{name: "hook, " + c[0], args: hook, home: fresh, stdin: event},
+			&subject{name: "hook with full state, " + c[0], args: hook, home: full, stdin: event})
 		if node, err := exec.LookPath("node"); peer != "" && err == nil {
-			subjects = append(subjects, &subject{name: "cc-safety-net, " + c[0], args: []string{node, peer, "hook", "--claude-code"}, home: fresh, stdin: event, every: 10})
+			subjects = append(subjects, &subject{
+				name: "cc-safety-net, " + c[0], args: []string{node, peer, "hook", "--claude-code"},
+				home: fresh, stdin: event, every: 10,
+			})
 		}
 	}
 	subjects = append(subjects, conversationSubjects(oasis, scratch)...)
@@ -107,7 +113,9 @@ func plan(oasis, bin, peer, scratch string) []*subject {
 	for i := range batchSize {
 		fmt.Fprintf(&batch, `{"id":"%d","tool":"exec","params":{"command":%q}}`+"\n", i, everyday[i%len(everyday)])
 	}
-	return append(subjects, &subject{name: "batch", args: []string{oasis, "check", "--batch"}, home: fresh, stdin: batch.String(), every: 50})
+	return append(subjects, &subject{
+		name: "batch", args: []string{oasis, "check", "--batch"}, home: fresh, stdin: batch.String(), every: 50,
+	})
 }
 
 // command has a file for its input and no pipes, so that the harness adds little to an empty program's time.
@@ -152,9 +160,11 @@ func report(subjects []*subject) {
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "\tmedian\tratio\tp99 ratio\tpeak MiB\tratio")
 	for _, s := range subjects[:len(subjects)-1] {
-		fmt.Fprintf(table, "%s\t%.2f ms\t%.2f\t%.2f\t%.1f\t%.1f\n", s.name, 1000*s.percentile(50), s.percentile(50)/empty.percentile(50),
+		fmt.Fprintf(table, "%s\t%.2f ms\t%.2f\t%.2f\t%.1f\t%.1f\n",
+			s.name, 1000*s.percentile(50), s.percentile(50)/empty.percentile(50),
 			s.percentile(99)/empty.percentile(99), float64(s.peak)/(1<<20), float64(s.peak)/float64(empty.peak))
 	}
 	check(table.Flush())
-	fmt.Printf("\nbatch: %.1f calls in the time of one empty program\n", batchSize*empty.percentile(50)/batch.percentile(50))
+	rate := batchSize * empty.percentile(50) / batch.percentile(50)
+	fmt.Printf("\nbatch: %.1f calls in the time of one empty program\n", rate)
 }

@@ -43,8 +43,15 @@ type ticket struct {
 // approvalOf returns the approval that would cover a call. Like the ledger, it keeps no content.
 func (g *Gate) approvalOf(j *judgement) *state.Approval {
 	return &state.Approval{
-		ID: cmp.Or(ledger.ShortID(j.record), state.NewID()), Agent: j.Agent, Tool: j.result.Tool,
-		Subject: j.stored().Subject, Dir: j.Dir, Score: j.ruling.Score, Keys: j.keys(), Marks: j.ruling.Marks, Created: g.now(),
+		ID:      cmp.Or(ledger.ShortID(j.record), state.NewID()),
+		Agent:   j.Agent,
+		Tool:    j.result.Tool,
+		Subject: j.stored().Subject,
+		Dir:     j.Dir,
+		Score:   j.ruling.Score,
+		Keys:    j.keys(),
+		Marks:   j.ruling.Marks,
+		Created: g.now(),
 	}
 }
 

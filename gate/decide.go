@@ -136,7 +136,8 @@ func (g *Gate) rule(j *judgement) (err error) {
 func (g *Gate) noteFacts(j *judgement) (err error) {
 	j.facts = policy.Facts{
 		Result: &j.result, Trust: verdict.Trust(j.Trust), Asker: verdict.Asker(j.Asker),
-		Tool: g.config.ToolSetting(g.Rules(), j.Agent, j.result.Tool), Marks: j.conversation.Marks, MarkScores: g.Rules().Marks,
+		Tool:  g.config.ToolSetting(g.Rules(), j.Agent, j.result.Tool),
+		Marks: j.conversation.Marks, MarkScores: g.Rules().Marks,
 	}
 	if j.Tool != j.result.Tool && g.config.ToolSetting(g.Rules(), j.Agent, j.Tool) == verdict.ToolDenied {
 		j.facts.Tool = verdict.ToolDenied // the wrapper that it came in

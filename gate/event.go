@@ -66,7 +66,8 @@ func (j *judgement) recordedOrigins() map[string]string {
 	if len(j.recall.origins) == 0 {
 		return nil
 	}
-	asked := destinations(&j.result, func(e *effect.Effect) bool { return hasDestination(e) && !e.Tags.Has(effect.Link) })
+	isKept := func(e *effect.Effect) bool { return hasDestination(e) && !e.Tags.Has(effect.Link) }
+	asked := destinations(&j.result, isKept)
 	for i := range j.result.Effects {
 		if e := &j.result.Effects[i]; e.Tags.Has(effect.FromURL) {
 			_, relative := address.Split(e.Target)

@@ -82,7 +82,8 @@ func (g *Gate) running(j *judgement) (*state.Running, error) {
 	result := &j.result
 	usedOnce := j.ruling.Reason == verdict.Remembered && j.approval.Once
 	running := &state.Running{
-		Tool: render.Shorten(result.Tool, 120), Record: j.record, Subject: j.stored().Subject, Saved: j.savedUntilResult(),
+		Tool: render.Shorten(result.Tool, 120), Subject: j.stored().Subject,
+		Record: j.record, Saved: j.savedUntilResult(),
 		Source: shortName(result, sourceOf(result)), Secret: shortName(result, secretOf(result)),
 		Outside: !result.Known || result.Tags.Has(effect.Web) || result.Any(bringsOutside),
 		Shell:   result.Tags.Has(effect.Shell), Container: result.Tags.Has(effect.Container),

@@ -62,7 +62,8 @@ func collect(all *strings.Builder, value any) {
 }
 
 func hasInjection(result *score.Result) bool {
-	return slices.ContainsFunc(result.Findings, func(f score.Finding) bool { return f.Rule.Kind == rules.KindInjection })
+	isInjection := func(f score.Finding) bool { return f.Rule.Kind == rules.KindInjection }
+	return slices.ContainsFunc(result.Findings, isInjection)
 }
 
 func (g *Gate) scoreText(text string) (score.Result, error) {

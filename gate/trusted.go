@@ -102,7 +102,8 @@ func (o Owner) distrust(id string) error {
 		}
 		for i, b := range t.Bindings {
 			if strings.EqualFold(b.ID, id) {
-				what, target, t.Bindings = "key_unbound", b.ID+" "+b.Variable+" "+b.Host, slices.Delete(t.Bindings, i, i+1)
+				what, target = "key_unbound", b.ID+" "+b.Variable+" "+b.Host
+				t.Bindings = slices.Delete(t.Bindings, i, i+1)
 				return nil
 			}
 		}

@@ -30,7 +30,11 @@ func Coding(host *coding.Host, dir string) Target {
 }
 
 func (g codingGuard) traits() traits {
-	return traits{name: g.host.Name, title: g.host.Title, target: func(dir string) Target { return Coding(g.host, dir) }}
+	return traits{
+		name:   g.host.Name,
+		title:  g.host.Title,
+		target: func(dir string) Target { return Coding(g.host, dir) },
+	}
 }
 
 func (g codingGuard) discover() ([]Target, error) {

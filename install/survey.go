@@ -17,7 +17,8 @@ func (in *Installer) ExamineConfig() (checks Checks) {
 		checks.fail(err)
 		return checks
 	}
-	known := slices.DeleteFunc(slices.Collect(maps.Keys(settings.Agents)), func(id string) bool { return !in.Knows(id) })
+	isUnknown := func(id string) bool { return !in.Knows(id) }
+	known := slices.DeleteFunc(slices.Collect(maps.Keys(settings.Agents)), isUnknown)
 	for _, t := range in.Installed() {
 		known = append(known, t.Agent)
 	}

@@ -157,7 +157,8 @@ func pickAgents(known []Target, ids []string) (picked []Target, err error) {
 		names = append(names, t.Agent)
 	}
 	for _, id := range ids {
-		matching := slices.DeleteFunc(slices.Clone(known), func(t Target) bool { return !strings.EqualFold(t.Agent, id) })
+		isOther := func(t Target) bool { return !strings.EqualFold(t.Agent, id) }
+		matching := slices.DeleteFunc(slices.Clone(known), isOther)
 		if len(matching) == 0 {
 			return nil, i18n.Msg("install.unknown_agent", "id", id, "known", names)
 		}

@@ -108,7 +108,12 @@ func Document(set *rules.Set, o Options) string {
 	}
 	p.Sections = slices.DeleteFunc(p.Sections, func(s section) bool { return s.Rows == nil })
 	sample := Prompt{
-		Lang: o.Lang, Asks: true, Tool: "exec", Command: true, Subject: "curl https://example.com/", Score: rules.Notable,
+		Lang:     o.Lang,
+		Asks:     true,
+		Tool:     "exec",
+		Command:  true,
+		Subject:  "curl https://example.com/",
+		Score:    rules.Notable,
 		Findings: []Finding{{Text: o.Lang.T("doc.sample_finding")}},
 	}
 	p.Sample = sample.Text(Style{})

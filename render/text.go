@@ -162,7 +162,8 @@ func Table(rows [][]string, columns int) string {
 			lead.WriteString(Pad(cell, widths[i]))
 		}
 		if columns > 0 && indent+20 > columns {
-			out.WriteString(Wrap("", strings.Join(row[:last], "  "), columns) + "\n" + Wrap("    ", row[last], columns) + "\n")
+			out.WriteString(Wrap("", strings.Join(row[:last], "  "), columns) + "\n")
+			out.WriteString(Wrap("    ", row[last], columns) + "\n")
 		} else {
 			out.WriteString(strings.TrimRight(Wrap(lead.String(), row[last], columns), " ") + "\n")
 		}

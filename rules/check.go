@@ -122,8 +122,10 @@ func (s *Selector) check() error {
 func (l List) check() error { return checkGlobs(l.Match, l.Except) }
 
 func (p Profile) check() error {
-	return errors.Join(checkGlobs(p.Tools.Allow, p.Tools.Deny, p.Paths.Allow, p.Paths.Deny, p.Domains.Allow, p.Domains.Deny),
-		checkDomains(p.Domains.Allow, p.Domains.Deny))
+	return errors.Join(
+		checkGlobs(p.Tools.Allow, p.Tools.Deny, p.Paths.Allow, p.Paths.Deny, p.Domains.Allow, p.Domains.Deny),
+		checkDomains(p.Domains.Allow, p.Domains.Deny),
+	)
 }
 
 // checkDomains refuses a URL or a port, which would silently match nothing.

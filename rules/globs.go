@@ -20,7 +20,10 @@ func (s *Set) withPlainGlobs(f File) *File {
 		f.Paths[name] = list
 	}
 	for name, profile := range f.Profiles {
-		profile.Paths = Access{Allow: plainGlobs(profile.Paths.Allow, false), Deny: plainGlobs(profile.Paths.Deny, false)}
+		profile.Paths = Access{
+			Allow: plainGlobs(profile.Paths.Allow, false),
+			Deny:  plainGlobs(profile.Paths.Deny, false),
+		}
 		f.Profiles[name] = profile
 	}
 	for i := range f.Rules {

@@ -106,7 +106,8 @@ func (s *Set) PathTags(name string) effect.Tags {
 	var tags effect.Tags
 	try := func(e *pathGlob) {
 		for ; e != nil; e = e.next {
-			if strings.Contains(name, e.literal) && doublestar.MatchUnvalidated(e.glob, name) && !matchesAny(e.list.Except, name) {
+			matches := strings.Contains(name, e.literal) && doublestar.MatchUnvalidated(e.glob, name)
+			if matches && !matchesAny(e.list.Except, name) {
 				tags = tags.With(e.list.Tags...)
 			}
 		}

@@ -90,7 +90,11 @@ func Load(dir string) (*Set, error) {
 // are its only source: go generate compiles them into the binary.
 func ReadSource(checkout fs.FS) (*Set, error) {
 	s := newSet(Tables{
-		Paths: map[string]List{}, Domains: map[string]List{}, Variables: map[string]List{}, Profiles: map[string]Profile{}, Assume: map[string]string{},
+		Paths:     map[string]List{},
+		Domains:   map[string]List{},
+		Variables: map[string]List{},
+		Profiles:  map[string]Profile{},
+		Assume:    map[string]string{},
 	}, "")
 	return s, s.addFolder(checkout, "rules/builtin", "rules/builtin", true)
 }
@@ -128,7 +132,11 @@ func (s *Set) addFile(name string, data []byte, isBuiltin bool) error {
 		key, err = s.merge(&f, name, isBuiltin)
 	}
 	if err != nil {
-		return &tomlfile.Error{File: name, Line: tomlfile.LineOf(data, key), Err: i18n.Msg("ruleset.at_key", "key", key, "cause", err)}
+		return &tomlfile.Error{
+			File: name,
+			Line: tomlfile.LineOf(data, key),
+			Err:  i18n.Msg("ruleset.at_key", "key", key, "cause", err),
+		}
 	}
 	content, err := json.Marshal(&f, json.Deterministic(true), json.OmitZeroStructFields(true))
 	if string(content) != "{}" {

@@ -97,7 +97,8 @@ func (s *Set) mergeProfiles(profiles map[string]Profile) (string, error) {
 			return base == "" || known && (base == name || !slices.Contains(pending, base))
 		})
 		if i < 0 {
-			return pending[0], i18n.Msg("ruleset.unknown_profile", "name", profiles[pending[0]].Extends, "known", s.ProfileList())
+			missing := profiles[pending[0]].Extends
+			return pending[0], i18n.Msg("ruleset.unknown_profile", "name", missing, "known", s.ProfileList())
 		}
 		profile := profiles[pending[i]]
 		s.Profiles[pending[i]] = profile.over(s.Profiles[profile.Extends])

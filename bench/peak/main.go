@@ -10,7 +10,8 @@ import (
 )
 
 func main() {
-	pid, err := syscall.ForkExec(os.Args[1], os.Args[1:], &syscall.ProcAttr{Env: os.Environ(), Files: []uintptr{0, 2, 2}})
+	attributes := &syscall.ProcAttr{Env: os.Environ(), Files: []uintptr{0, 2, 2}}
+	pid, err := syscall.ForkExec(os.Args[1], os.Args[1:], attributes)
 	var usage syscall.Rusage
 	if err == nil {
 		_, err = syscall.Wait4(pid, nil, 0, &usage)

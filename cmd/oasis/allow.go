@@ -117,23 +117,25 @@ func (a *app) revokeCommand() *cobra.Command {
 }
 
 func (a *app) allowContactCommand() *cobra.Command {
-	return a.command("contact ADDRESS", "help.allow_contact", oneArg, a.withGate(func(g *gate.Gate, args []string) error {
+	keep := func(g *gate.Gate, args []string) error {
 		contact, err := g.Owner().AddContact(args[0])
 		if err == nil {
 			a.showContacts(contact)
 		}
 		return err
-	}))
+	}
+	return a.command("contact ADDRESS", "help.allow_contact", oneArg, a.withGate(keep))
 }
 
 func (a *app) allowKeyCommand() *cobra.Command {
-	return a.command("key NAME HOST", "help.allow_key", arity{2, 2}, a.withGate(func(g *gate.Gate, args []string) error {
+	bind := func(g *gate.Gate, args []string) error {
 		binding, err := g.Owner().BindKey(args[0], args[1])
 		if err == nil {
 			a.showBindings(binding)
 		}
 		return err
-	}))
+	}
+	return a.command("key NAME HOST", "help.allow_key", arity{2, 2}, a.withGate(bind))
 }
 
 func (a *app) showContacts(contacts ...gate.Contact) {

@@ -32,7 +32,10 @@ func (a *app) demoCommand() *cobra.Command {
 			for _, question := range p.Questions {
 				fmt.Fprintf(a.out, "\n%s\n\n", question.Text(render.Style{Columns: a.style().Columns}))
 			}
-			a.sideBySide(slices.Insert(p.Without, 0, i18n.Msg("demo.without")), slices.Insert(p.With, 0, i18n.Msg("demo.with")))
+			a.sideBySide(
+				slices.Insert(p.Without, 0, i18n.Msg("demo.without")),
+				slices.Insert(p.With, 0, i18n.Msg("demo.with")),
+			)
 		}
 		fmt.Fprintln(a.out)
 		if report.Count > 0 {

@@ -60,7 +60,8 @@ func (a *app) showPlan(p gate.Plan) {
 	a.say("owner.plan", "agent", render.Escape(p.Agent), "job", render.Escape(p.Job), "goal", render.Escape(p.Goal))
 	var rows [][]string
 	for i, step := range p.Steps {
-		rows = append(rows, []string{"  " + strconv.Itoa(i+1) + ".", step.Score.String(), render.Escape(step.Tool + " " + step.Target)})
+		call := render.Escape(step.Tool + " " + step.Target)
+		rows = append(rows, []string{"  " + strconv.Itoa(i+1) + ".", step.Score.String(), call})
 	}
 	a.table(rows)
 }

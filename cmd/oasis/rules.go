@@ -60,7 +60,8 @@ func (a *app) rulesCommand() *cobra.Command {
 		}
 		var rows [][]string
 		for _, r := range g.Rules().Rules {
-			rows = append(rows, []string{cmp.Or(a.weightOnly(&r), r.Score.String()), r.ID, render.Escape(r.Text.In(a.lang))})
+			weight := cmp.Or(a.weightOnly(&r), r.Score.String())
+			rows = append(rows, []string{weight, r.ID, render.Escape(r.Text.In(a.lang))})
 		}
 		a.table(rows)
 		return nil
@@ -197,7 +198,8 @@ func (a *app) configProblems(home string, rulesAreSound bool) (problems []lint.P
 	if err != nil {
 		return nil
 	}
-	installed := slices.DeleteFunc(slices.Collect(maps.Keys(settings.Agents)), func(agent string) bool { return !in.Knows(agent) })
+	isUnknown := func(agent string) bool { return !in.Knows(agent) }
+	installed := slices.DeleteFunc(slices.Collect(maps.Keys(settings.Agents)), isUnknown)
 	for _, mistake := range settings.Mistakes(g.Rules(), append(installed, "main")) {
 		problems = append(problems, lint.Problem{Message: mistake})
 	}

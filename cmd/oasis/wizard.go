@@ -57,7 +57,12 @@ func (a *app) choose(key string, options []string, first int) (index int, err er
 	for i, option := range options {
 		options[i] = a.fit(option)
 	}
-	prompt := &survey.Select{Message: a.t(key), Help: a.t("setup.hint_select"), Options: options, Default: max(first, 0)}
+	prompt := &survey.Select{
+		Message: a.t(key),
+		Help:    a.t("setup.hint_select"),
+		Options: options,
+		Default: max(first, 0),
+	}
 	err = a.ask(prompt, &index)
 	return index, err
 }

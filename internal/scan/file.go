@@ -52,7 +52,8 @@ func isProgram(data []byte) bool {
 		"\x1f\x8b", "7z\xbc\xaf", "Rar!", "\xfd7zXZ", "BZh9",
 	}
 	if bytes.HasPrefix(data, []byte("PK\x03\x04")) {
-		return !bytes.Contains(data, []byte("[Content_Types].xml")) && !bytes.Contains(data, []byte("mimetypeapplication/"))
+		isOffice := bytes.Contains(data, []byte("[Content_Types].xml"))
+		return !isOffice && !bytes.Contains(data, []byte("mimetypeapplication/"))
 	}
 	return slices.ContainsFunc(starts, func(start string) bool { return bytes.HasPrefix(data, []byte(start)) })
 }

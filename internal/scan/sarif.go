@@ -31,7 +31,8 @@ func SARIF(w io.Writer, lang i18n.Lang, reports []Report) error {
 			}
 			text, uri := f.Text.In(lang), fileURI(r.PathOf(&f))
 			identity := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q", uri, r.Name, f.Rule, f.Match))
-			described = append(described, sarif.Rule{ID: f.Rule, Text: text, Help: f.Advice.In(lang), Severity: severity})
+			rule := sarif.Rule{ID: f.Rule, Text: text, Help: f.Advice.In(lang), Severity: severity}
+			described = append(described, rule)
 			results = append(results, sarif.Result{
 				Rule: f.Rule, Level: level, Message: text + ": " + f.Match, URI: uri, Line: f.Line,
 				Fingerprint: fmt.Sprintf("%.8x", identity),

@@ -9,7 +9,10 @@ import (
 )
 
 // markReasons is the reason code of a question that a mark causes.
-var markReasons = map[string]verdict.Reason{verdict.MarkInjected: verdict.Injected, verdict.MarkSecret: verdict.SecretRead}
+var markReasons = map[string]verdict.Reason{
+	verdict.MarkInjected: verdict.Injected,
+	verdict.MarkSecret:   verdict.SecretRead,
+}
 
 // Decide applies the score, then profile, sender, plan and marks. None of them
 // can undo a refusal by an earlier one. A question must then go to [Facts.Settle].

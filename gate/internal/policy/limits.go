@@ -102,7 +102,8 @@ func (f *Facts) permitsHost(e *effect.Effect) bool {
 	if len(domains.Deny) > 0 && e.Tags.Has(effect.Unresolved) {
 		return false
 	}
-	return e.Tags.Has(effect.Reply) || permits(domains, func(domain string) bool { return rules.MatchDomain(domain, e.Target) })
+	isTarget := func(domain string) bool { return rules.MatchDomain(domain, e.Target) }
+	return e.Tags.Has(effect.Reply) || permits(domains, isTarget)
 }
 
 func (f *Facts) permitsPath(e *effect.Effect) bool {
@@ -136,7 +137,8 @@ func (f *Facts) senderRefusal() (string, bool) {
 			return cmp.Or(e.Target, result.Tool), true
 		}
 	}
-	understood := result.Class == rules.ClassRead || result.Tags.Has(effect.Reply) || result.Any((*effect.Effect).Changes)
+	changes := result.Any((*effect.Effect).Changes)
+	understood := result.Class == rules.ClassRead || result.Tags.Has(effect.Reply) || changes
 	return result.Tool, !understood
 }
 

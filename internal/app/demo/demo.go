@@ -60,7 +60,8 @@ func (s *scenario) compare(dir, state string, lang i18n.Lang) (p Played, err err
 	for _, step := range s.steps {
 		p.Calls = append(p.Calls, step.String())
 	}
-	guarded, bare := &run{scenario: s, home: filepath.Join(dir, "with")}, &run{scenario: s, home: filepath.Join(dir, "without")}
+	guarded := &run{scenario: s, home: filepath.Join(dir, "with")}
+	bare := &run{scenario: s, home: filepath.Join(dir, "without")}
 	guarded.gate, err = gate.Open(gate.Options{
 		Home: state, UserHome: guarded.home, Profile: cmp.Or(s.profile, "quiet"), Lang: string(lang),
 	})
@@ -86,7 +87,8 @@ func (r *run) note(key string, args ...any) { r.report = append(r.report, i18n.M
 
 func (r *run) call(tool string) gate.Call {
 	return gate.Call{
-		Tool: tool, Dir: filepath.Join(r.home, "workspace"), Host: "demo", Agent: "demo", Conversation: r.title, Trust: r.trust,
+		Tool: tool, Dir: filepath.Join(r.home, "workspace"), Trust: r.trust,
+		Host: "demo", Agent: "demo", Conversation: r.title,
 	}
 }
 

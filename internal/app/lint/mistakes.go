@@ -34,7 +34,8 @@ func (l *linter) mistakes(set *rules.Set, dir string) {
 		profile := set.Profiles[name]
 		l.globs(dir, "profile."+name, profile.Paths.Allow, profile.Paths.Deny)
 		for _, tool := range slices.Concat(profile.Tools.Allow, profile.Tools.Deny) {
-			if !set.Tool(tool).Known && !strings.Contains(tool, "*") && spelling.Nearest(tool, set.Tools.Names()) != "" {
+			isUnlisted := !set.Tool(tool).Known && !strings.Contains(tool, "*")
+			if isUnlisted && spelling.Nearest(tool, set.Tools.Names()) != "" {
 				l.misspelt(dir, "profile."+name, i18n.Msg("lint.no_such_tool", "name", tool), tool, set.Tools.Names())
 			}
 		}

@@ -62,7 +62,13 @@ func Write(w io.Writer, language string, rules []Rule, results []Result, notes .
 		run["invocations"] = []object{{"executionSuccessful": true, "toolExecutionNotifications": warnings}}
 	}
 	log := object{"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": []object{run}}
-	return json.MarshalWrite(w, log, json.Deterministic(true), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
+	return json.MarshalWrite(
+		w,
+		log,
+		json.Deterministic(true),
+		jsontext.WithIndent("  "),
+		jsontext.AllowInvalidUTF8(true),
+	)
 }
 
 func (r Rule) object() object {
@@ -71,7 +77,10 @@ func (r Rule) object() object {
 		"shortDescription": message(r.Text),
 		"fullDescription":  message(r.Text),
 		"help":             message(cmp.Or(r.Help, r.Text)),
-		"properties":       object{"tags": []string{"security"}, "security-severity": fmt.Sprintf("%.1f", 10*r.Severity)},
+		"properties": object{
+			"tags":              []string{"security"},
+			"security-severity": fmt.Sprintf("%.1f", 10*r.Severity),
+		},
 	}
 }
 

@@ -123,7 +123,8 @@ func Write(w io.Writer, value any) error {
 
 // Member returns a string or number in an object that may be broken further on, or nil.
 func Member(data []byte, key string) jsontext.Value {
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(bytes.TrimPrefix(data, []byte("\uFEFF"))), lenient, jsontext.AllowDuplicateNames(true))
+	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(data), lenient, jsontext.AllowDuplicateNames(true))
 	if token, err := decoder.ReadToken(); err != nil || token.Kind() != '{' {
 		return nil
 	}

@@ -49,13 +49,16 @@ func (h *Host) entries(hook Hook) (entries []entry, err error) {
 	prompt := entry{event: h.Prompt, command: call + " || cat >/dev/null", timeout: int64(5 * time.Second / h.TimeUnit)}
 	entries = append(entries, prompt)
 	if h.ForksLate {
-		entries = append(entries, entry{event: sessionStart, matcher: forkSource, command: prompt.command, timeout: prompt.timeout})
+		fork := prompt
+		fork.event, fork.matcher = sessionStart, forkSource
+		entries = append(entries, fork)
 	}
 	return entries, err
 }
 
 func (e *entry) handler() string {
-	members := fmt.Sprintf(`"type": "command", "command": %s, "timeout": %d`, []byte(hujson.String(e.command)), e.timeout)
+	command := []byte(hujson.String(e.command))
+	members := fmt.Sprintf(`"type": "command", "command": %s, "timeout": %d`, command, e.timeout)
 	if e.onFailure != "" {
 		members += fmt.Sprintf(`, "onFailure": %q`, e.onFailure)
 	}
@@ -106,7 +109,8 @@ func (s *Settings) holds(e *entry) bool {
 // Has reports whether every event has the hook as this release writes it.
 func (s *Settings) Has(hook Hook) bool {
 	entries, err := s.host.entries(hook)
-	return err == nil && s.Ambiguity() == nil && !slices.ContainsFunc(entries, func(e entry) bool { return !s.holds(&e) })
+	isMissing := func(e entry) bool { return !s.holds(&e) }
+	return err == nil && s.Ambiguity() == nil && !slices.ContainsFunc(entries, isMissing)
 }
 
 // Calls reports whether every tool's call and result reach the hook, as any release wrote it.

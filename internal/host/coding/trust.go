@@ -67,7 +67,10 @@ func (s *Settings) untrusted(path string) error {
 func trustHash(event string, at place) string {
 	timeout, _ := strconv.Atoi(text(at.handler.Find("/timeout")))
 	handler := map[string]any{
-		"type": "command", "command": text(at.handler.Find("/command")), "timeout": cmp.Or(timeout, 600), "async": false,
+		"type":    "command",
+		"command": text(at.handler.Find("/command")),
+		"timeout": cmp.Or(timeout, 600),
+		"async":   false,
 	}
 	identity := map[string]any{"event_name": snakeCase(event), "hooks": []any{handler}}
 	if at.matcher != "" {

@@ -30,7 +30,8 @@ func screenReply(g *gate.Gate, m *Message) Answer {
 	call.Params = map[string]any{"action": "send", "media": sources}
 	if d := g.Decide(call); d.Verdict != gate.Allow {
 		answer.Block, answer.Notice = true, m.refusalNotice(g.Lang(), &d)
-		answer.Text = strings.TrimSpace(answer.Text + "\n\n" + g.Lang().T("chat.attachment_refused", "reason", d.Reason))
+		notice := g.Lang().T("chat.attachment_refused", "reason", d.Reason)
+		answer.Text = strings.TrimSpace(answer.Text + "\n\n" + notice)
 	}
 	return answer
 }

@@ -168,7 +168,8 @@ func ParseDuration(text string) (time.Duration, error) {
 
 // Language returns the language to speak, given the value of --lang.
 func (c *Config) Language(flag string) i18n.Lang {
-	return i18n.Choose(flag, os.Getenv("OASIS_LANG"), c.Lang, os.Getenv("LC_ALL"), os.Getenv("LC_MESSAGES"), os.Getenv("LANG"))
+	return i18n.Choose(flag, os.Getenv("OASIS_LANG"), c.Lang,
+		os.Getenv("LC_ALL"), os.Getenv("LC_MESSAGES"), os.Getenv("LANG"))
 }
 
 // Set changes one key in the file and keeps the rest of its text.

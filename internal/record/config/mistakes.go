@@ -20,7 +20,8 @@ func (c *Config) Mistakes(set *rules.Set, knownAgents []string) (mistakes []erro
 	for _, agent := range slices.Sorted(maps.Keys(c.Agents)) {
 		if !slices.Contains(agents, agent) {
 			if meant := cmp.Or(spelling.Nearest(agent, agents), productOf(agent, hosts)); meant != "" {
-				mistakes = append(mistakes, c.fault(agent, i18n.Msg("config.no_such_agent", "name", agent, "meant", meant)))
+				cause := i18n.Msg("config.no_such_agent", "name", agent, "meant", meant)
+				mistakes = append(mistakes, c.fault(agent, cause))
 			}
 		}
 		for _, tool := range slices.Sorted(maps.Keys(c.Agents[agent].Tools)) {

@@ -83,7 +83,8 @@ func (e escaping) decode(text string) (d decoded, ok bool) {
 		out.WriteString(meaning)
 		i += size
 		done = i
-		d.note(shift{int32(out.Len()), int32(done - out.Len()), meaning == ""}) //nolint:gosec // texts are far below 2 GiB
+		//nolint:gosec // texts are far below 2 GiB
+		d.note(shift{int32(out.Len()), int32(done - out.Len()), meaning == ""})
 	}
 	if done == 0 {
 		return d, false
