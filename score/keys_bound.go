@@ -100,7 +100,7 @@ func (r *request) includes(e *effect.Effect) bool {
 	if e.Verb != effect.Run {
 		return e.Verb.OnNetwork() || e.Verb == effect.Act
 	}
-	wraps := !e.Tags.HasAny("unlisted", effect.Remote) && strings.HasSuffix(e.Target, " "+r.run.Target)
+	wraps := !e.Tags.HasAny(effect.Unlisted, effect.Remote) && strings.HasSuffix(e.Target, " "+r.run.Target)
 	return wraps || e == r.run
 }
 
@@ -285,7 +285,7 @@ func (k *keys) mayOffer(host string) bool {
 	if len(k.result.Unbound) >= maxPerRule || strings.Trim(host, tokenCharacters+".") != "" {
 		return false
 	}
-	if k.Rules.DomainTags(host).HasAny("suspicious", "drop-box", "cloud-credentials") {
+	if k.Rules.DomainTags(host).HasAny(effect.Suspicious, effect.DropBox, effect.CloudCredentials) {
 		return false
 	}
 	return k.ctx.Origin == nil || k.ctx.Origin(address.Key(host)) != FromOutside

@@ -68,7 +68,7 @@ func (k *keys) writtenText(write *effect.Effect, known string) string {
 		return k.newContent()
 	case known != effect.Hole:
 		return known
-	case write.Tags.Has("in-place"):
+	case write.Tags.Has(effect.InPlace):
 		return write.Span
 	}
 	return ""
@@ -145,7 +145,7 @@ func (k *keys) replacesValue(m mask, write *effect.Effect, old string) bool {
 // copiesExample reports whether a write makes a new .env, or its like, out of the example beside it.
 func (k *keys) copiesExample(write *effect.Effect) bool {
 	isNew := write.Tags.Has(effect.Workspace) && !write.Tags.HasAny(effect.Exists, effect.Unresolved, effect.Wildcard)
-	if !isNew || !write.Tags.Has(effect.Secret) || write.Tags.Has("credential") || len(write.From) != 1 {
+	if !isNew || !write.Tags.Has(effect.Secret) || write.Tags.Has(effect.Credential) || len(write.From) != 1 {
 		return false
 	}
 	source := &k.Effects[write.From[0]]
@@ -155,5 +155,5 @@ func (k *keys) copiesExample(write *effect.Effect) bool {
 	if source.Verb != effect.Read || len(source.From) > 0 || source.Tags.Has(effect.Secret) {
 		return false
 	}
-	return source.Tags.Has(effect.Workspace) && source.Tags.Has("example")
+	return source.Tags.Has(effect.Workspace) && source.Tags.Has(effect.Example)
 }

@@ -22,11 +22,14 @@ const (
 	Notes         = "notes"
 	RevealsSecret = "reveals-secret"
 	HostConfig    = "host-config"
+	Credential    = "credential"
+	Example       = "example"
 
 	// How a path is touched.
 	Recursive   = "recursive"
 	Wildcard    = "wildcard"
 	Append      = "append"
+	InPlace     = "in-place"
 	NamesOnly   = "names-only"
 	Search      = "search"
 	Permissions = "permissions"
@@ -37,17 +40,21 @@ const (
 	Guessed     = "guessed" // the argument of a program or tool that no table describes
 
 	// Network.
-	Loopback  = "loopback"
-	External  = "external"
-	Online    = "online" // a program that talks to a service which its line does not name
-	Socket    = "socket"
-	Publishes = "publishes"
-	Reply     = "reply"    // sent to the owner or the current chat
-	Outgoing  = "outgoing" // text that leaves the machine
-	Remote    = "remote"   // happens on another machine or in a container
+	Loopback         = "loopback"
+	Suspicious       = "suspicious"
+	DropBox          = "drop-box"
+	CloudCredentials = "cloud-credentials"
+	External         = "external"
+	Online           = "online" // a program that talks to a service which its line does not name
+	Socket           = "socket"
+	Publishes        = "publishes"
+	Reply            = "reply"    // sent to the owner or the current chat
+	Outgoing         = "outgoing" // text that leaves the machine
+	Remote           = "remote"   // happens on another machine or in a container
 
 	// Code and context.
-	Stdin     = "stdin" // code read from standard input
+	Unlisted  = "unlisted" // no table describes the program
+	Stdin     = "stdin"    // code read from standard input
 	SQL       = "sql"
 	Decoded   = "decoded"
 	Unpacked  = "unpacked" // code in a file that the call itself cloned or unpacked
@@ -67,6 +74,7 @@ const (
 	OwnerOnly    = "owner-only"
 	Delegates    = "delegates"
 	Container    = "container"
+	Wrapper      = "wrapper"
 )
 
 // ContextTags lists the tags that code sets and no built-in rule asks for.

@@ -9,7 +9,7 @@ import (
 // escapes and comments, so a variable may come twice, with each reading.
 func Assignments(file string) iter.Seq2[string, string] {
 	return func(yield func(name, value string) bool) {
-		rest := strings.ReplaceAll(strings.TrimPrefix(file, "\uFEFF"), "\r\n", "\n")
+		rest := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(file, "\uFEFF"))
 		for rest != "" {
 			line, after, _ := strings.Cut(rest, "\n")
 			left, _, assigns := strings.Cut(line, "=")

@@ -201,7 +201,7 @@ func (f *finder) movedEarlier(target string, how fate) {
 
 // toolsDestination returns the path that an unlisted tool writes besides deleting one, as it does to move a file.
 func (f *finder) toolsDestination(deletion *effect.Effect) string {
-	if !deletion.Tags.Has(tagUnlisted) || deletion.Program != f.tool {
+	if !deletion.Tags.Has(effect.Unlisted) || deletion.Program != f.tool {
 		return ""
 	}
 	for i := range f.Effects {

@@ -28,7 +28,6 @@ const (
 	tagPatches    = "patches"
 	tagPaths      = "paths"
 	tagSyncs      = "skips-same"
-	tagUnlisted   = "unlisted"
 )
 
 // File is a file, link or folder that a call may destroy. A folder stands for itself, without what it holds.

@@ -44,7 +44,7 @@ func DroppedMemory(t *trace.Trace, tool string, params map[string]any) (dropped 
 				check(i, section.file, section.apply)
 			}
 		case !overwrites(e) || !e.Tags.Has(effect.Memory) || patches[e.Span]:
-		case e.Program == tool && e.Tags.Has(tagUnlisted) && asksToAppend(params):
+		case e.Program == tool && e.Tags.Has(effect.Unlisted) && asksToAppend(params):
 		case e.Program == tool && !e.Tags.Has(effect.Wildcard) && d.sourceOf(e) == nil && hasText(params):
 			check(i, e.Target, func(old string) string { return d.afterTool(old, params) })
 		default:

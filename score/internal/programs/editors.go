@@ -15,7 +15,7 @@ func sed(c *Invocation) effect.Value {
 	c.parse()
 	// In BSD's sed -i '' SCRIPT, the empty word is the backup's ending.
 	i := slices.IndexFunc(c.Uses, func(u Use) bool { return u.Role == rules.RoleName && u.Value.Text == "" })
-	if i >= 0 && i+1 < len(c.Uses) && c.Tags.Has(tagInPlace) {
+	if i >= 0 && i+1 < len(c.Uses) && c.Tags.Has(effect.InPlace) {
 		c.Uses[i+1].Role = rules.RoleName
 	}
 	return c.edit(edits.Sed)

@@ -227,7 +227,7 @@ func (c *Invocation) outputs(out effect.Value) {
 			t.MakeFolder(c.Site, u.Value.Text)
 			t.Write(c.Site, u.Value, effect.Value{}, effect.Append, effect.NamesOnly)
 		case rules.RoleRead, rules.RoleEdit:
-			if u.Role == rules.RoleEdit || c.Tags.Has(tagInPlace) {
+			if u.Role == rules.RoleEdit || c.Tags.Has(effect.InPlace) {
 				t.Write(c.Site, u.Value, effect.Unknown(out.From...), c.pathTags(u, effect.Exists)...)
 			}
 		case rules.RoleDelete:

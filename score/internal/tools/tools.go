@@ -22,7 +22,7 @@ const CodeMode = "code_mode_exec"
 
 // Unwrap returns the call inside a wrapper such as OpenClaw's tool_call.
 func Unwrap(set *rules.Set, name string, params map[string]any) (string, map[string]any) {
-	for set.Tool(name).Tags.Has("wrapper") {
+	for set.Tool(name).Tags.Has(effect.Wrapper) {
 		id, _ := params["id"].(string)
 		args, ok := params["args"].(map[string]any)
 		if id == "" || !ok {
