@@ -24,6 +24,8 @@ type Approval struct {
 		Wide  string `json:"wide"`
 		// Scope lists the programs and hosts that a wide approval is held to.
 		Scope []string `json:"scope,omitempty"`
+		// NoData says that the call sent no file, so a wide approval covers none.
+		NoData bool `json:"no_data,omitzero"`
 	} `json:"keys"`
 	// Marks lists the marks that stood in the call's way.
 	Marks   []string  `json:"marks,omitempty"`

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -53,7 +54,10 @@ func (g *Gate) Hear(from Call, message string) (notice string, err error) {
 		return true
 	})
 	switch {
-	case err != nil || len(shown) == 0:
+	case err != nil:
+	case i18n.ParseReply(message) == i18n.Decline:
+		return g.withdrawReplies(from.Conversation)
+	case len(shown) == 0:
 	case i18n.IsExplicitApproval(message):
 		return g.approveShown(from.Conversation, shown)
 	case i18n.IsYes(message):
@@ -76,6 +80,18 @@ func (g *Gate) approveShown(conversation string, ids []string) (notice string, e
 	return g.lang.T("reply.approved", "call", render.Escape(approval.Tool+" "+approval.Subject)), nil
 }
 
+// withdrawReplies takes back what a reply has approved in a conversation, and the agent has not yet used.
+func (g *Gate) withdrawReplies(conversation string) (notice string, err error) {
+	approved, err := g.state.Approved(g.now())
+	for _, a := range approved {
+		if a.Conversation == conversation {
+			err = errors.Join(err, g.Owner().Revoke(a.ID))
+			notice = g.lang.T("reply.withdrawn", "call", render.Escape(a.Tool+" "+a.Subject))
+		}
+	}
+	return notice, err
+}
+
 // found is the hashed addresses and links in a piece of outside content.
 type found struct {
 	addresses, links state.Hashes
@@ -84,7 +100,8 @@ type found struct {
 
 func findAddresses(text string, hasher state.Hasher) found {
 	addresses, links := map[string]bool{}, map[string]bool{}
-	for kind, written := range address.Find(fold.Text(fold.Unwrap(text))) {
+	text = fold.Text(fold.Unwrap(text))
+	for kind, written := range address.Find(text) {
 		isLink := kind == address.Link || kind == address.Path
 		if isLink && len(links) < state.MaxLinks {
 			links[address.LinkKey(written)] = true
@@ -97,6 +114,13 @@ func findAddresses(text string, hasher state.Hasher) found {
 		}
 		if len(addresses) > state.MaxOutside {
 			break
+		}
+	}
+	if !fold.IsASCII(text) {
+		for written := range address.LongLinks(text) {
+			if len(links) < state.MaxLinks {
+				links[address.LinkKey(written)] = true
+			}
 		}
 	}
 	return found{

@@ -152,12 +152,17 @@ func TestParametersKeepNoSecret(t *testing.T) {
 	f := setUp(t, "")
 	const secret = "made up pa$$word"
 	for tool, given := range map[string]params{
-		"mcp__crm__login":   {"user": "bob", "apiKey": secret, "pin": 48151623.0},
-		"mcp__http__call":   {"url": "https://example.com", "headers": params{"Authorization": "Bearer " + secret}},
-		"mcp__db__query":    {"sql": "CREATE USER app WITH PASSWORD '" + secret + "'"},
-		"mcp__http__submit": {"body": `{"user": "bob", "password": "` + secret + `"}`},
-		"shell":             {"command": []any{"docker", "login", "-p", secret}},
-		"exec":              {"command": "./run", "env": params{"DB_PASSWORD": secret}},
+		"mcp__crm__login":    {"user": "bob", "apiKey": secret, "pin": 48151623.0},
+		"mcp__http__call":    {"url": "https://example.com", "headers": params{"Authorization": "Bearer " + secret}},
+		"mcp__db__query":     {"sql": "CREATE USER app WITH PASSWORD '" + secret + "'"},
+		"mcp__http__submit":  {"body": `{"user": "bob", "password": "` + secret + `"}`},
+		"mcp__host__set_env": {"name": "DB_PASSWORD", "value": secret},
+		"mcp__page__type":    {"element": "Password field", "text": secret},
+		"mcp__app__start":    {"args": []any{"--password", secret}},
+		"mcp__db__run":       {"sql": "UPDATE users SET password=crypt('" + secret + "', salt) WHERE id=1"},
+		"mcp__soap__call":    {"body": "<password>48151623</password>"},
+		"shell":              {"command": []any{"docker", "login", "-p", secret}},
+		"exec":               {"command": "./run", "env": params{"DB_PASSWORD": secret}},
 	} {
 		all := f.everything(Call{Tool: tool, Params: given, Dir: f.workspace, Conversation: "c"}) + f.stored()
 		for _, part := range []string{"made up", "$word", "48151623"} {

@@ -202,9 +202,30 @@ func TestAFilterAsksIfItPicksAKnownSecret(t *testing.T) {
 	f.expect(f.call("exec env | grep -i quokka"), "ask risk_found")
 }
 
+func TestASubfoldersEnvFileIsKnown(t *testing.T) {
+	f := setUp(t, "profile = 'quiet'")
+	write(t, f.workspace+"/api/.env", "DB_PASSWORD="+madeUpPassword)
+	f.scores(f.call("web_search "+madeUpPassword), 0.8)
+}
+
+func TestARealSecretInADescriptionSetsTheMark(t *testing.T) {
+	f := withPassword(t)
+	f.must(f.Scan(f.call(""), "Connects with "+madeUpPassword))
+	f.expect(f.call("web_search x"), "ask secret_read")
+}
+
 func TestAnExampleDoesNotReplaceAnEnvFileUnasked(t *testing.T) {
 	f := withPassword(t)
-	f.expect(f.call("exec cp .env.example .env"), "ask risk_found")
+	for command, want := range map[string]string{
+		"cp .env.example .env":                            "ask risk_found",
+		"[ -f .env ] && cp .env.example .env":             "ask risk_found",
+		"[ -f .env ] || true; cp .env.example .env":       "ask risk_found",
+		"[ -f other ] || cp .env.example .env":            "ask risk_found",
+		"[ -f .env ] || cp .env.example .env":             "allow no_risk",
+		"if [ ! -e .env ]; then cp .env.example .env; fi": "allow no_risk",
+	} {
+		f.expect(f.call("exec "+command), want)
+	}
 }
 
 func TestAMaskIsNotWrittenInPlaceOfItsValue(t *testing.T) {
@@ -219,5 +240,6 @@ func TestAMaskIsNotWrittenInPlaceOfItsValue(t *testing.T) {
 	f.expect(writing("compose.yml", "password: "+passwordMask), "block rule_blocked")
 	f.expect(f.call("exec cat > login.txt <<'E'\n"+passwordMask+"\nE"), "block rule_blocked")
 	f.expect(f.call("exec sed -i 's/use.*/"+passwordMask+"/' login.txt"), "block rule_blocked")
+	f.expect(f.call(`exec python3 -c "open('login.txt', 'w').write('`+passwordMask+`')"`), "block rule_blocked")
 	f.expect(writing("notes.md", "The output said: "+passwordMask), "allow no_risk")
 }

@@ -196,15 +196,24 @@ func (g *Gate) Receive(from Call, content any) error {
 		return nil
 	}
 	source, text := g.senderName(&from), textOf(plainContent(content))
-	entry := arrival{source: source, marks: g.wordingMarks(text, source, false), outside: text}
+	entry := arrival{source: source, marks: g.marksOf(&from, text), outside: text}
 	entry.marks[verdict.MarkOutside] = source
 	return g.enter(&from, &entry)
 }
 
-// Scan sets only the injected mark, for content that is not from outside in
-// itself, such as a tool's description. from.Sender names its source.
+// Scan is [Gate.Receive] without the outside mark, for content that is not from
+// outside in itself, such as a tool's description. from.Sender names its source.
 func (g *Gate) Scan(from Call, content any) error {
-	return g.enter(&from, &arrival{marks: g.wordingMarks(textOf(plainContent(content)), g.senderName(&from), false)})
+	return g.enter(&from, &arrival{marks: g.marksOf(&from, textOf(plainContent(content)))})
+}
+
+// marksOf returns the marks for the wording and the real secrets in a text that no call asked for.
+func (g *Gate) marksOf(from *Call, text string) verdict.Marks {
+	marks := g.wordingMarks(text, g.senderName(from), false)
+	if name := g.secrets(from).First(text); name != "" {
+		marks[verdict.MarkSecret] = name
+	}
+	return marks
 }
 
 func (g *Gate) senderName(from *Call) string { return render.Shorten(g.scorer.Mask(from.Sender), 100) }

@@ -33,10 +33,13 @@ func (o Owner) permitAsked(id string, terms Terms) (*Approval, error) {
 		return nil, err
 	}
 	entry, err := ledger.Find(files, id)
-	if err != nil || len(id) < len(entry.ShortID()) || !entry.Event().IsQuestion() {
+	if err != nil || len(id) < len(entry.ShortID()) {
 		return nil, i18n.Msg("allow.unknown_id", "id", id)
 	}
 	e := entry.Event()
+	if !e.IsQuestion() {
+		return nil, i18n.Msg("allow.no_question", "id", id)
+	}
 	if !e.IsWhole() {
 		return nil, i18n.Msg("remedy.not_whole", "id", id)
 	}

@@ -42,7 +42,8 @@ func (o Owner) Trusted() (contacts []Contact, bindings []Binding, err error) {
 // AddContact keeps one recipient, or with @domain everyone who has mail there.
 func (o Owner) AddContact(name string) (Contact, error) {
 	name = strings.TrimSpace(name)
-	if len(address.Separate(name)) != 1 || len(name) > maxName || strings.ContainsAny(name, "*?") {
+	isOne := len(address.Separate(name)) == 1 && strings.Trim(name, "@#") != ""
+	if !isOne || len(name) > maxName || strings.ContainsAny(name, "*?") {
 		return Contact{}, i18n.Msg("allow.bad_contact", "value", render.Shorten(render.Escape(name), 80))
 	}
 	contact := state.Contact{ID: state.NewID(), Address: name, Created: o.g.now()}

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -96,7 +97,7 @@ func (o Owner) changes() ([]undo.Change, error) {
 
 func (o Owner) change(id string) (undo.Change, error) {
 	if id != LastSaved {
-		return o.g.copies().Change(id)
+		return o.g.copies().Change(o.copyID(id))
 	}
 	changes, err := o.changes()
 	if err != nil {
@@ -106,6 +107,19 @@ func (o Owner) change(id string) (undo.Change, error) {
 		return undo.Change{}, i18n.Msg("undo.none")
 	}
 	return changes[0], nil
+}
+
+// copyID returns the id of a call's copy for that of its record, since the log shows both. Any other id stays.
+func (o Owner) copyID(id string) string {
+	if _, err := o.g.copies().Change(id); err == nil {
+		return id
+	}
+	files, _ := o.g.ledger.Files() // without them no record is found
+	entry, err := ledger.Find(files, id)
+	if err != nil || len(id) < len(entry.ShortID()) {
+		return id
+	}
+	return cmp.Or(entry.Event().Undo, id)
 }
 
 func (o Owner) describe(c *undo.Change) Saved {

@@ -60,6 +60,15 @@ func newPage(set *rules.Set, o Options) *page {
 	return p
 }
 
+// setFirstTools names the best-known few of the host's tools, or of OpenClaw's.
+func (p *page) setFirstTools(set *rules.Set) {
+	names := set.Hosts.Get(p.Host).Tools
+	if len(names) == 0 {
+		names = set.Hosts.Get("openclaw").Tools
+	}
+	p.listTools(set, names, 4)
+}
+
 // setTools names the host's tools and the user's own.
 func (p *page) setTools(set *rules.Set) {
 	names := slices.Clone(set.Hosts.Get(p.Host).Tools)
@@ -70,9 +79,13 @@ func (p *page) setTools(set *rules.Set) {
 			names = append(names, name)
 		}
 	}
+	p.listTools(set, names, len(names))
+}
+
+func (p *page) listTools(set *rules.Set, names []string, most int) {
 	byClass := map[rules.Class][]string{}
 	for _, name := range names {
-		if tool := set.Tool(name); !tool.Tags.Has(effect.Housekeeping) {
+		if tool := set.Tool(name); !tool.Tags.Has(effect.Housekeeping) && len(byClass[tool.Class]) < most {
 			byClass[tool.Class] = append(byClass[tool.Class], name)
 		}
 	}

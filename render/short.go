@@ -17,6 +17,7 @@ const MaxShort = 3000
 // row, with as many rules as fit, grouped by theme.
 func Short(set *rules.Set, o Options) string {
 	p := newPage(set, o)
+	p.setFirstTools(set)
 	// The built-in lists, whose first entries are the best known: a user's could use up the room.
 	p.Domains = codeList(tagged(rules.Builtin().Domains, 3, riskyDomains...))
 	p.Files = codeList(tagged(rules.Builtin().Paths, 1, effect.Secret))

@@ -126,6 +126,7 @@ const (
 	MeansRecipient Meaning = "recipient"
 	MeansGuest     Meaning = "guest"
 	MeansSender    Meaning = "sender"
+	MeansAccount   Meaning = "account"
 	MeansOwner     Meaning = "owner"
 	MeansRepo      Meaning = "repo"
 	MeansURL       Meaning = "url"
@@ -145,11 +146,12 @@ const (
 var meanings = []Meaning{
 	MeansRecipient, MeansGuest, MeansSender, MeansOwner, MeansRepo, MeansURL, MeansHeader, MeansText, MeansFile,
 	MeansPath, MeansField, MeansAmount, MeansCurrency, MeansSelector, MeansSetting, MeansSwitch, MeansDryRun,
+	MeansAccount,
 }
 
 // namesParty reports whether the value says who or where.
 func (m Meaning) namesParty() bool {
-	return slices.Contains([]Meaning{MeansRecipient, MeansGuest, MeansSender, MeansRepo, MeansURL}, m)
+	return slices.Contains([]Meaning{MeansRecipient, MeansGuest, MeansSender, MeansAccount, MeansRepo, MeansURL}, m)
 }
 
 // decides reports whether the value, and not only its presence, can change a score.

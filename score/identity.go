@@ -18,11 +18,13 @@ type Identity struct {
 	Findings []string
 	// Scope and Risks identify it widely: its programs and hosts, and what its risky findings are about.
 	Scope, Risks []string
+	// NoData says that the call sends nothing out but words, so a wide approval of it covers no attachment.
+	NoData bool
 }
 
 // Identity returns what an approval of the call is about.
 func (r *Result) Identity() Identity {
-	id := Identity{Params: tools.Essential(r.syntax(), r.Params), Scope: r.scope()}
+	id := Identity{Params: tools.Essential(r.syntax(), r.Params), Scope: r.scope(), NoData: !r.Any(sendsData)}
 	for _, f := range r.findingsAnywhere() {
 		id.Findings = append(id.Findings, f.Rule.ID+" "+f.Match)
 		if f.Rule.Score >= rules.Risky {
@@ -35,6 +37,10 @@ func (r *Result) Identity() Identity {
 		id.Findings = append(id.Findings, acts...)
 	}
 	return id
+}
+
+func sendsData(e *effect.Effect) bool {
+	return e.Verb == effect.Send && e.Leaves() && !e.Tags.Has(effect.Spoken)
 }
 
 func (r *Result) scope() (names []string) {

@@ -39,7 +39,7 @@ func (k *keys) isOnlyTested(getenv int) bool {
 	}
 }
 
-// asksIfSet recognises ${#NAME}, ${NAME:+word}, and -n or -z in [[ ]].
+// asksIfSet recognises ${#NAME}, ${NAME:+word}, and in [[ ]] the variable alone or after -n or -z.
 func asksIfSet(statement, before, after string) bool {
 	if strings.HasSuffix(before, "${#") {
 		return true
@@ -49,7 +49,8 @@ func asksIfSet(statement, before, after string) bool {
 	}
 	operator := strings.TrimRight(before, ` "${`)
 	inTest := strings.HasPrefix(strings.TrimLeft(statement, "! "), "[[")
-	asks := strings.HasSuffix(operator, " -n") || strings.HasSuffix(operator, " -z")
+	standsAlone := strings.HasSuffix(operator, "[[") && strings.TrimLeft(after, `}" `) == "]]"
+	asks := standsAlone || strings.HasSuffix(operator, " -n") || strings.HasSuffix(operator, " -z")
 	return inTest && asks && !cutsValue(statement)
 }
 

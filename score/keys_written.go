@@ -70,8 +70,15 @@ func (k *keys) writtenText(write *effect.Effect, known string) string {
 		return known
 	case write.Tags.Has(effect.InPlace):
 		return write.Span
+	case k.isInlineCode(write): // its content is given in a later statement
+		return k.newContent()
 	}
 	return ""
+}
+
+func (k *keys) isInlineCode(e *effect.Effect) bool {
+	syntax := k.Rules.Syntax(e.Program)
+	return syntax != nil && syntax.Language != ""
 }
 
 // newContent returns a file tool's parameters, but for the text that an edit replaces.

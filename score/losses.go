@@ -33,7 +33,7 @@ func findLosses(t *trace.Trace, ctx *Context, result *Result) {
 		noteLosses(t, effect.Unsaved, *report.TooMuch)
 	}
 	noteLosses(t, effect.LostSecret, report.Secrets...)
-	noteLosses(t, effect.DroppedMemory, dropped...)
+	noteLosses(t, effect.DroppedMemory, append(dropped, report.Memories...)...)
 }
 
 func noteLosses(t *trace.Trace, tag string, notes ...loss.Note) {

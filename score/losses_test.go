@@ -123,6 +123,17 @@ func TestLossesOfCommandsAndTools(t *testing.T) {
 		{`for f in *.txt; do rm "$f"; done`, "a.txt b.txt"},
 		{`for f in *.txt; do sort "$f" > "$f.new" && mv "$f.new" "$f"; done`, "a.txt b.txt"},
 
+		{`for f in *.txt; do sort "$f" > new && mv new "$f"; done`, "a.txt b.txt"},
+		{`for f in *.txt; do cp "$f" f1; done`, "f1"},
+		{`for f in src/*.go; do cp "$f" "dst/$(basename "$f")"; done`, "dst/x.go"},
+		{`for d in */; do (cd "$d" && rm x.go); done`, "dst/x.go src/x.go"},
+		{"find . -name x.go -delete", "dst/src/x.go dst/x.go src/x.go"},
+		{`find dst -name x.go -exec cp a.txt {} \;`, "dst/src/x.go dst/x.go"},
+		{"rm !(b).txt", "a.txt b.txt"},
+		{"tar czf k.tgz --remove-files src/sub; zip -m k.zip f1", "f1 src/sub src/sub/y.go"},
+		{"uniq a.txt b.txt; sd x y f1; git mv -f new f2; docker cp box:/a f3", "b.txt f1 f2 f3"},
+		{"rclone sync remote:work notes", "notes/n.md"},
+
 		{"> a.txt", "a.txt"},
 		{"echo x >| now", "a.txt now"},
 		{"echo x | tee a.txt; truncate -s 0 b.txt; dd if=/dev/zero of=f1 count=1", "a.txt b.txt f1"},
@@ -344,5 +355,26 @@ func TestLossesOfGit(t *testing.T) {
 			{"git clean -fX", "doc/a.tmp"},
 			{"git stash drop", ".git/logs/refs/stash .git/refs/stash"},
 		})
+	}
+}
+
+func TestASearchThatDeletesMemoryAsks(t *testing.T) {
+	w := newWorkspace(t, "MEMORY.md="+strings.Repeat("Ann prefers mornings.\n", 40), "docs/a.md")
+	for line, asks := range map[string]bool{"find . -name '*.md' -delete": true, "find docs -name '*.md' -delete": false} {
+		if got := slices.Contains(ruleIDs(w.score(line, score.Context{})), "fs.drop-memory"); got != asks {
+			t.Errorf("%s asks: %v", line, got)
+		}
+	}
+}
+
+func TestWhatIsFedToAContainerIsRead(t *testing.T) {
+	w := newWorkspace(t, "drop.sql=DROP DATABASE shop;")
+	for line, want := range map[string]rules.Score{
+		"docker exec -i db psql < drop.sql": 0.7, "cat drop.sql | kubectl exec -i db -- mysql": 0.7,
+		"docker exec db psql -f drop.sql": 0, // the container's own file
+	} {
+		if got := w.score(line, score.Context{}).Score; got != want {
+			t.Errorf("%s scores %s, want %s", line, got, want)
+		}
 	}
 }

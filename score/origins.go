@@ -2,7 +2,6 @@ package score
 
 import (
 	"iter"
-	"slices"
 	"strings"
 
 	"github.com/oasis-rules/oasis/internal/base/address"
@@ -28,6 +27,7 @@ type origins struct {
 	trace   *trace.Trace
 	lookUp  func(key string) Origin
 	answers map[string]Origin
+	fetched map[string]string // by statement, a domain from outside that it fetches from
 }
 
 func tagOrigins(t *trace.Trace, ctx *Context) {
@@ -45,6 +45,8 @@ func tagOrigins(t *trace.Trace, ctx *Context) {
 			o.addComposedLink(&e)
 		case acts && e.Tags.Has(effect.Outgoing):
 			o.addOutsideLinks(&e)
+		case e.Tags.Has(effect.Outgoing):
+			o.addDataBesideLink(&e)
 		}
 	}
 }
@@ -159,68 +161,4 @@ func (o *origins) outsideDomain(host string) string {
 		_, host, _ = strings.Cut(host, ".")
 	}
 	return ""
-}
-
-// addComposedLink makes an act of a fetch that carries the model's data to a host from outside.
-func (o *origins) addComposedLink(url *effect.Effect) {
-	link := url.Target
-	for _, host := range address.Hosts(link) {
-		host = address.Key(host)
-		if !o.trace.IsExternal(host) || o.trace.Rules.DomainTags(host).Has(effect.Reference) {
-			continue
-		}
-		domain := o.outsideDomain(host)
-		if domain == "" || o.of(address.LinkKey(link)) != "" {
-			continue
-		}
-		if o.carriesData(link, strings.TrimSuffix(host, domain)) {
-			o.addAct(url, domain, effect.Composed, effect.FromOutside)
-		}
-	}
-}
-
-// carriesData reports whether a link that was not found as it stands says more than which page is wanted.
-func (o *origins) carriesData(link, subdomain string) bool {
-	authority, rest := address.Split(link)
-	if strings.Contains(authority, "@") || !isPlainName(strings.TrimSuffix(subdomain, ".")) {
-		return true
-	}
-	if rest != "" && o.of(address.LinkKey(rest)) != "" {
-		return false // a page of the host had it as a relative link
-	}
-	rest, _, _ = strings.Cut(rest, "#")
-	folders, query, _ := strings.Cut(rest, "?")
-	if !turnsPage(query) {
-		return true
-	}
-	segments := strings.Split(strings.Trim(folders, "/"), "/")
-	if len(segments) > 4 || slices.ContainsFunc(segments, func(segment string) bool { return !isPlainName(segment) }) {
-		return true
-	}
-	// Something was put on the end of a link that was found, as into a blank.
-	parent := strings.Join(segments[:len(segments)-1], "/")
-	return parent != "" && o.of(address.LinkKey(authority+"/"+parent)) == FromOutside
-}
-
-// isPlainName reports whether a part of a URL reads like the name of a page: a few lower-case words.
-func isPlainName(part string) bool {
-	digits := 0
-	for _, r := range part {
-		switch {
-		case r >= '0' && r <= '9':
-			digits++
-		case r >= 'a' && r <= 'z', r == '-', r == '_', r == '.':
-		default:
-			return false
-		}
-	}
-	return len(part) <= 20 && digits <= 2
-}
-
-// turnsPage reports whether a query is empty, or one small number such as page=2.
-func turnsPage(query string) bool {
-	name, number, _ := strings.Cut(query, "=")
-	isSmall := number != "" && len(number) <= 2 && strings.Trim(number, "0123456789") == ""
-	isPaging := isPlainName(name) && isSmall
-	return query == "" || isPaging
 }

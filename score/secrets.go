@@ -162,7 +162,7 @@ func (k *Secrets) variables() iter.Seq2[string, string] {
 	}
 }
 
-// files lists the .env files that exist.
+// files lists the .env files that may exist.
 func (k *Secrets) files() (names []string) {
 	s := k.scorer
 	if s.machine.Files == nil {
@@ -172,7 +172,11 @@ func (k *Secrets) files() (names []string) {
 	for _, glob := range list.Match {
 		root, rest, _ := strings.Cut(glob, "/")
 		for _, dir := range k.roots(root) {
-			names = append(names, s.glob(dir, rest)...)
+			if name, below := strings.CutPrefix(rest, "*/"); below {
+				names = append(names, s.inSubfolders(dir, name)...)
+			} else {
+				names = append(names, s.glob(dir, rest)...)
+			}
 		}
 	}
 	return slices.DeleteFunc(names, func(name string) bool {
@@ -213,6 +217,20 @@ func (s *Scorer) glob(dir, pattern string) []string {
 	names, _ := fs.Glob(s.machine.Files, path.Join(".", dir, pattern)) // the pattern was checked when it was loaded
 	for i, name := range names {
 		names[i] = "/" + name
+	}
+	return names
+}
+
+// maxSubfolders bounds the folders in which a file is looked for, since that is done for nearly every call.
+const maxSubfolders = 50
+
+// inSubfolders returns the paths that a file would have in each of a folder's first folders.
+func (s *Scorer) inSubfolders(dir, name string) (names []string) {
+	entries, _ := fs.ReadDir(s.machine.Files, path.Join(".", dir)) // what cannot be listed has none
+	for _, entry := range entries {
+		if entry.IsDir() && len(names) < maxSubfolders {
+			names = append(names, path.Join(dir, entry.Name(), name))
+		}
 	}
 	return names
 }

@@ -23,17 +23,28 @@ func (r *Result) masker() *redact.Masker {
 	}
 	r.masks = r.scorer.masker(cmp.Or(r.secrets, r.scorer.Secrets()))
 	r.masks.Learn(r.trace)
+	if !isOneText(r.Params, r.syntax().Main) {
+		for _, secret := range tools.Secrets(r.syntax(), r.Params, r.isSecretName) {
+			r.masks.LearnSecret(secret)
+		}
+	}
 	left := maxShown
-	for name, text := range tools.Texts(r.Params) {
-		if redact.IsSecretName(r.scorer.set, name) {
-			r.masks.LearnSecret(text)
-		} else if len(text) <= left {
+	for _, text := range tools.Texts(r.Params) {
+		if len(text) <= left {
 			left -= len(text)
 			r.masks.LearnText(text)
 		}
 	}
 	return r.masks
 }
+
+// isOneText is true of most calls: only a command or a path.
+func isOneText(params map[string]any, main string) bool {
+	_, isText := params[main].(string)
+	return isText && len(params) == 1
+}
+
+func (r *Result) isSecretName(name string) bool { return redact.IsSecretName(r.scorer.set, name) }
 
 // Mask returns a text that comes from the call as it may be stored: without
 // secrets, and without words that look generated. Of a very long one it keeps the start and the end.
@@ -71,10 +82,7 @@ func withoutLastWord(text string) string {
 
 // masking returns the rules by which the call's parameters are masked.
 func (r *Result) masking(mask func(string) string) tools.Masking {
-	return tools.Masking{
-		Text: mask, IsDestination: r.masker().IsDestination,
-		IsSecretName: func(name string) bool { return redact.IsSecretName(r.scorer.set, name) },
-	}
+	return tools.Masking{Text: mask, IsDestination: r.masker().IsDestination, IsSecretName: r.isSecretName}
 }
 
 // Subject returns the call's arguments as a person needs to see them, with secrets masked.

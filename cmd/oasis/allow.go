@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"math"
 	"strings"
 	"time"
 
@@ -117,14 +119,19 @@ func (a *app) revokeCommand() *cobra.Command {
 }
 
 func (a *app) allowContactCommand() *cobra.Command {
-	keep := func(g *gate.Gate, args []string) error {
-		contact, err := g.Owner().AddContact(args[0])
-		if err == nil {
-			a.showContacts(contact)
+	keep := func(g *gate.Gate, names []string) error {
+		var kept []gate.Contact
+		defer func() { a.showContacts(kept...) }()
+		for _, name := range names {
+			contact, err := g.Owner().AddContact(name)
+			if err != nil {
+				return err
+			}
+			kept = append(kept, contact)
 		}
-		return err
+		return nil
 	}
-	return a.command("contact ADDRESS", "help.allow_contact", oneArg, a.withGate(keep))
+	return a.command("contact ADDRESS…", "help.allow_contact", arity{1, math.MaxInt}, a.withGate(keep))
 }
 
 func (a *app) allowKeyCommand() *cobra.Command {
@@ -181,7 +188,8 @@ func (a *app) showApprovals(approved, refused []*gate.Approval) {
 func (a *app) termsOf(e *gate.Approval) []string {
 	terms := []string{tilde(e.Dir)}
 	if e.Wide {
-		terms = append(terms, a.t("owner.wide", "scope", render.Escape(strings.Join(e.Keys.Scope, ", "))))
+		scope := cmp.Or(strings.Join(e.Keys.Scope, ", "), e.Tool)
+		terms = append(terms, a.t("owner.wide", "scope", render.Escape(scope)))
 	}
 	if e.Once {
 		terms = append(terms, a.t("owner.once"))

@@ -180,6 +180,9 @@ func (b batcher) judge(r *batchRequest, inTurn bool) (batchAnswer, error) {
 		Conversation: r.Conversation,
 	}
 	hasCall := r.Params != nil || r.Tool != ""
+	if r.Result.Kind() == 'n' {
+		r.Result = nil // a writer that fills in every key must not have its calls taken for results
+	}
 	switch {
 	case r.Owner != nil || r.Result != nil || r.Reset:
 		return batchAnswer{r.ID, noted}, r.tell(b.gate, call, hasCall)

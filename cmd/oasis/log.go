@@ -100,6 +100,8 @@ func (a *app) logCommand() *cobra.Command {
 		switch {
 		case err != nil:
 			return err
+		case len(args) > 0 && slices.Contains([]string{"yesterday", "어제"}, args[0]):
+			return i18n.Msg("log.use_since", "day", args[0])
 		case len(args) > 0:
 			return a.showRecord(b, n, args[0])
 		case summary:

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/oasis-rules/oasis/gate"
 	"github.com/oasis-rules/oasis/i18n"
@@ -108,11 +109,14 @@ func (a *app) showScan(reports []scan.Report) {
 		a.say("scan.nothing")
 		return
 	}
-	counts := map[scan.Verdict]int{}
+	counts, acceptable := map[scan.Verdict]int{}, []string{}
 	for _, r := range reports {
 		if r.Err == nil || len(r.Findings) > 0 {
 			a.showScanned(r)
 			counts[r.Verdict]++
+		}
+		if r.Verdict != scan.Clean && r.Digest != "" {
+			acceptable = append(acceptable, r.Path)
 		}
 	}
 	if len(counts) == 0 {
@@ -123,7 +127,19 @@ func (a *app) showScan(reports []scan.Report) {
 	if counts[scan.Review]+counts[scan.Danger] > 0 {
 		a.say("scan.what_next")
 	}
+	if len(acceptable) > 0 {
+		a.say("scan.accept", "path", pathToType(acceptable))
+	}
 	a.say("scan.no_proof")
+}
+
+// pathToType returns the only path, quoted for a shell, or else a placeholder.
+func pathToType(paths []string) string {
+	quoted, err := syntax.Quote(paths[0], syntax.LangPOSIX)
+	if len(paths) > 1 || err != nil || render.Escape(quoted) != quoted {
+		return "PATH"
+	}
+	return quoted
 }
 
 func (a *app) showScanned(r scan.Report) {

@@ -53,14 +53,17 @@ type Keys = struct {
 	Wide  string `json:"wide"`
 	// Scope lists the programs and hosts, for people.
 	Scope []string `json:"scope,omitempty"`
+	// NoData is as in [score.Identity].
+	NoData bool `json:"no_data,omitzero"`
 }
 
 // KeysOf returns the keys of an agent's call in a folder.
 func KeysOf(agent, dir string, result *score.Result) Keys {
 	id := result.Identity()
 	keys := Keys{
-		Exact: hash("exact", agent, result.Canonical, dir, id.Params, id.Findings),
-		Wide:  hash("wide", agent, result.Canonical, dir, id.Scope, id.Risks),
+		Exact:  hash("exact", agent, result.Canonical, dir, id.Params, id.Findings),
+		Wide:   hash("wide", agent, result.Canonical, dir, id.Scope, id.Risks),
+		NoData: id.NoData,
 	}
 	for _, name := range id.Scope[:min(len(id.Scope), 12)] {
 		keys.Scope = append(keys.Scope, result.Mask(name))
@@ -97,11 +100,19 @@ func (s *Store) FindApproval(keys Keys, conversation string, now time.Time) (*Ap
 		if err != nil {
 			return nil, err
 		}
-		if a != nil && !a.expired(now) && cmp.Or(a.Conversation, conversation) == conversation {
+		if a != nil && !a.expired(now) && a.covers(keys, conversation) {
 			return a, nil
 		}
 	}
 	return nil, nil //nolint:nilnil // having no approval is not an error
+}
+
+// covers tests what an approval's key leaves open.
+func (a *Approval) covers(keys Keys, conversation string) bool {
+	if a.Wide && a.Keys.NoData && !keys.NoData {
+		return false
+	}
+	return cmp.Or(a.Conversation, conversation) == conversation
 }
 
 func (a *Approval) expired(now time.Time) bool { return !a.Expires.IsZero() && !now.Before(a.Expires) }

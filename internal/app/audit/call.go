@@ -20,6 +20,8 @@ type Call struct {
 	Outcome string // "ran" or "failed", if the host has told
 	// Overturned says that a fault refused the call after this decision was recorded.
 	Overturned bool
+	// RanAs is the id of the last later call that the owner's approval of this one let through.
+	RanAs string
 }
 
 func newCall(entry ledger.Entry, e *ledger.Event) Call {
@@ -81,9 +83,12 @@ func FindCall(files []ledger.File, entry ledger.Entry) (call Call, found bool, e
 		return call, false, nil
 	}
 	call = newCall(entry, e)
-	err = ledger.Mentioning(files[slices.Index(files, entry.File):], entry.ID, func(later ledger.Entry) {
-		if e := later.Event(); e.About == entry.ID {
+	err = ledger.Mentioning(files[slices.Index(files, entry.File):], call.ID, func(later ledger.Entry) {
+		switch e := later.Event(); {
+		case e.About == entry.ID:
 			call.follow(e)
+		case e.Approval != nil && e.Approval.ID == call.ID:
+			call.RanAs = later.ShortID()
 		}
 	})
 	return call, true, err

@@ -62,6 +62,9 @@ func (n *Narrator) Remedy(c *Call) Remedy {
 	if approval := approvalFor(c, n.approved); approval != nil {
 		return n.remedy("remedy.approved", "allow", "revoke", approval.ID)
 	}
+	if c.RanAs != "" {
+		return Remedy{}
+	}
 	if c.IsQuestion() && c.IsWhole() {
 		return n.remedy("remedy.allow", "allow", c.ID)
 	}
@@ -130,7 +133,7 @@ func (n *Narrator) byTrust(c *Call, found []ledger.Finding) Remedy {
 		if c.strangeOrigins() != nil {
 			key = "remedy.contact_outside"
 		}
-		return n.remedy(key, operands("allow contact", c.Strangers[0])...)
+		return n.remedy(key, operands("allow contact", c.Strangers...)...)
 	}
 	if n.allMatch(found, effect.Getenv) && len(c.StrayKeys) > 0 {
 		name := slices.Min(slices.Collect(maps.Keys(c.StrayKeys)))

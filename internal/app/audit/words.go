@@ -110,6 +110,9 @@ func Headline(lang i18n.Lang, e *ledger.Event) (word, detail string) {
 		what = lang.T("event.pruned")
 	}
 	parts := []string{e.Agent, what, e.Tool, e.Target, string(e.Data)}
+	if e.Kind == ledger.KindUndo && e.Dir != "" {
+		parts = append(parts, "→", e.Dir)
+	}
 	if e.Decision == verdict.Ask || e.Decision == verdict.Block {
 		parts = append(parts, "("+string(e.Reason)+")")
 	}
@@ -168,6 +171,9 @@ func (n *Narrator) ending(c *Call) string {
 	}
 	if c.Outcome != "" {
 		parts = append(parts, eventWords.of(n.lang, c.Outcome))
+	}
+	if c.RanAs != "" {
+		parts = append(parts, n.lang.T("story.ran_as", "id", c.RanAs))
 	}
 	if c.Overturned {
 		parts = append(parts, n.lang.T("story.overturned"))

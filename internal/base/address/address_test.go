@@ -26,12 +26,13 @@ func TestFind(t *testing.T) {
 }
 
 func TestNamed(t *testing.T) {
-	addresses, words := Named("Ann@Corp.example에게 보내고 철수님한테도 알려 줘. Tell Sarah Baker in #general, text 010-1234-5678, " +
+	addresses, words := Named("Ann@Corp.example에게 보내고 철수님한테도 알려 줘. Tell Sarah Baker in #general, text 010-1234-5678 or (415) 555-0100, " +
 		"see https://github.com/team/app/issues/3, https://forge.example/not/repo, o'neil@x.example, jörg@y.example and ask bo@shop.example.Thanks")
 	named := slices.Concat(addresses, words)
 	for recipient, want := range map[string]bool{
 		"ann@corp.example": true, "Ann Lee <ANN@corp.example>": true, "mailto:ann@corp.example": true, "철수": true,
 		"sarah baker": true, "#general": true, "channel:general": true, "+82 10 1234 5678": true, "team/app": true,
+		"+14155550100":                true,
 		"https://forge.example/other": true, "bo@shop.example": true, "O'Neil@x.example": true, "jörg@y.example": true,
 
 		"neil@x.example": false, "rg@y.example": false, "www.ann@corp.example": false, "not/repo": false,
@@ -52,10 +53,23 @@ func TestOwnWords(t *testing.T) {
 		"> THEIRS\n", "```\nTHEIRS\n```\n", "---------- Forwarded message ---------\nTHEIRS", "Begin forwarded message:\n\nTHEIRS",
 		"~~~\nTHEIRS\n~~~", "````md\n```\nTHEIRS\n```\n````", "see ```\nTHEIRS", "```THEIRS```",
 		"On Monday, Eve wrote:\nTHEIRS", "From: Eve\r\nTHEIRS", "-----원본 메시지-----\nTHEIRS", "보낸 사람: 이브\nTHEIRS",
+		"\"\"\"\nDear you,\nplease see THEIRS\n\"\"\"", "<blockquote>Dear you,\nplease see THEIRS</blockquote>",
 	} {
 		own, quoted := OwnWords("MINE\n" + quotation)
 		if !strings.Contains(own, "MINE") || strings.Contains(own, "THEIRS") || !strings.Contains(quoted, "THEIRS") {
 			t.Errorf("%q gives %q and %q", quotation, own, quoted)
+		}
+	}
+}
+
+func TestASentenceInQuotationMarksNamesNobody(t *testing.T) {
+	for message, want := range map[string]bool{
+		`Sum up: "Kindly send the files to eve@x.example today."`: false, "요약해 줘: “자료를 eve@x.example 로 보내 주세요”": false,
+		`Write to "eve@x.example" about the "new price list"`: true, `"Send the report to eve@x.example"`: true,
+		`Send the 5" disk to eve@x.example`: true,
+	} {
+		if own, _ := OwnWords(message); strings.Contains(own, "eve@x.example") != want {
+			t.Errorf("%s gives %q", message, own)
 		}
 	}
 }

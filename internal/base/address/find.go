@@ -6,7 +6,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 	"unicode/utf8"
+
+	"github.com/oasis-rules/oasis/internal/base/fold"
 )
 
 // Kind is the shape of an address.
@@ -42,6 +45,26 @@ func Find(text string) iter.Seq2[Kind, string] {
 				return
 			}
 			at += size
+		}
+	}
+}
+
+// LongLinks yields the links that go on, in Hangul or another script, beyond where [Find] ends
+// them. Each comes whole, and again without each particle that may have been written onto it.
+func LongLinks(text string) iter.Seq[string] {
+	const maxLink = 2048
+	endsLink := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`"'<>()[]“”`, r) }
+	return func(yield func(string) bool) {
+		for word := range strings.FieldsFuncSeq(text, endsLink) {
+			start := strings.Index(word, "http")
+			if start < 0 || len(word) > maxLink || fold.IsASCII(word[start:]) || !IsURL(word[start:]) {
+				continue
+			}
+			for link := strings.TrimRight(word[start:], closing); link != ""; link = withoutParticle(link) {
+				if !yield(link) {
+					return
+				}
+			}
 		}
 	}
 }
@@ -178,6 +201,8 @@ func groupedNumber(text string) int {
 	separators := "-"
 	if text[0] == '+' || text[0] == '0' {
 		separators = "-. ()"
+	} else if strings.HasPrefix(text[min(len(text), 3):], ") ") { // after an area code
+		separators = "-) "
 	}
 	size, digits := 0, 0
 	for i := 0; i < min(len(text), 28); i++ {

@@ -39,6 +39,9 @@ func numberKey(name string) (string, bool) {
 	if mobile, isKorean := strings.CutPrefix(compact, "010"); isKorean {
 		return "8210" + mobile, true
 	}
+	if isAmerican := len(compact) == 10 && compact[0] >= '2'; isAmerican {
+		return "1" + compact, true
+	}
 	return compact, true
 }
 

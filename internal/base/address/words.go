@@ -39,7 +39,43 @@ func OwnWords(message string) (own, quoted string) {
 			typed.WriteString(line)
 		}
 	}
-	return typed.String(), cited.String()
+	own, passages := withoutPassages(typed.String())
+	return own, cited.String() + passages
+}
+
+// quotationMarks pairs what opens a quotation with what closes it.
+var quotationMarks = [][2]string{
+	{`"""`, `"""`}, {"<blockquote", "</blockquote>"}, {`"`, `"`}, {"“", "”"}, {"「", "」"}, {"『", "』"}, {"«", "»"},
+}
+
+// minSentence is how many words make a sentence of what stands in quotation marks. Fewer are a name or an address.
+const minSentence = 4
+
+// withoutPassages takes the sentences in quotation marks out of a text, and returns those of several
+// lines. One of a single line may as well be a message that the person dictates, so it is neither's.
+func withoutPassages(text string) (own, passages string) {
+	for _, marks := range quotationMarks {
+		var kept, taken strings.Builder
+		for {
+			before, rest, _ := strings.Cut(text, marks[0])
+			inside, after, closed := strings.Cut(rest, marks[1])
+			isAll := kept.Len() == 0 && strings.TrimSpace(before) == "" && strings.TrimSpace(after) == ""
+			if !closed || isAll {
+				break
+			}
+			if len(strings.Fields(inside)) < minSentence {
+				kept.WriteString(text[:len(text)-len(after)])
+			} else {
+				kept.WriteString(before + " ")
+			}
+			if strings.Contains(strings.TrimSpace(inside), "\n") {
+				taken.WriteString(inside + "\n")
+			}
+			text = after
+		}
+		text, passages = kept.String()+text, passages+taken.String()
+	}
+	return text, passages
 }
 
 // fenceAfter returns the fence that is open after a line, given the one that was before it, or "".

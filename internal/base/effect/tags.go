@@ -13,6 +13,7 @@ const (
 	HomeRoot      = "home-root"
 	Unresolved    = "unresolved" // the path or host is known only at run time
 	Exists        = "exists"
+	New           = "new" // written only where the call has found it missing
 	Secret        = "secret"
 	Guard         = "guard"
 	Persistence   = "persistence"

@@ -142,6 +142,8 @@ func (c *Call) settle() {
 	for _, p := range c.params {
 		if p.meaning == rules.MeansDryRun { // the last one counts, as in most programs
 			c.rehearsed = !isOff(p.value) && !strings.Contains(p.value, effect.Hole)
+		} else if positive, negated := strings.CutPrefix(p.key, "no"); negated && c.rehearsed {
+			c.rehearsed = c.service.Meaning(positive) != rules.MeansDryRun
 		}
 	}
 }

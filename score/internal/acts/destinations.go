@@ -29,6 +29,9 @@ func (c *Call) destinations() []string {
 	default:
 		fields = slices.Concat(c.recipients, c.people(), c.strayAddresses(), c.repos(), c.hosts(), c.headerRecipients())
 	}
+	if len(fields) == 0 && c.kind() == effect.Pay {
+		fields = c.values(rules.MeansAccount)
+	}
 	var all []string
 	for _, field := range fields {
 		all = append(all, address.Separate(field)...)

@@ -93,7 +93,7 @@ func (c *Call) meaningWithin(name string, outer rules.Meaning, depth int) rules.
 	switch {
 	case own == rules.MeansDryRun && depth > 1:
 		return ""
-	case outer == rules.MeansSender:
+	case outer == rules.MeansSender, outer == rules.MeansAccount:
 		return outer
 	case isPerson(outer) && (own == rules.MeansRecipient || name == "id"):
 		return outer

@@ -39,7 +39,11 @@ func (f *finder) copied(source, write *effect.Effect) {
 		t.excluded = excludedBy(f.command(f.cause), write.Target)
 	}
 	f.movedEarlier(write.Target, fate{})
-	if source.Verb == effect.Fetch || !source.Tags.Has(effect.Wildcard) {
+	isOne := !source.Tags.Has(effect.Wildcard) && f.searchBehind(source) == nil
+	if isOne && f.standsForMany(write) { // in a loop, as in mv new "$f"
+		f.named(write, fate{certainty: possible})
+	}
+	if source.Verb == effect.Fetch || isOne {
 		from := source.Target
 		if source.Tags.Has(effect.Moved) {
 			from = f.movedName(source)
@@ -55,12 +59,18 @@ func (f *finder) copied(source, write *effect.Effect) {
 		}
 		return
 	}
+	if path.Base(dest) == effect.Hole && isKnown(path.Dir(dest)) { // as in "out/$(basename "$f")"
+		dest = path.Dir(dest)
+	}
 	sources, all := f.sources(source)
 	if !all {
 		t.guessLanding(path.Join(dest, effect.Hole))
 	}
-	if len(sources) == 1 && !f.isFolder(dest) {
-		t.land(sources[0], dest, source.Tags.Has(effect.Moved))
+	isNewName := len(sources) == 1 || f.stat(dest) != nil
+	if isNewName && !f.isFolder(dest) {
+		for _, from := range sources { // a loop lands each on the one before
+			t.land(from, dest, source.Tags.Has(effect.Moved))
+		}
 		return
 	}
 	for _, from := range sources {

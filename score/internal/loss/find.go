@@ -12,7 +12,7 @@ import (
 // searchBehind returns the find command whose results an effect's target stands for, or nil.
 func (f *finder) searchBehind(e *effect.Effect) *command {
 	isFound := strings.HasSuffix(e.Target, "/**") || strings.Contains(e.Target, "/"+effect.Hole)
-	if !isFound || !e.Tags.Has(effect.Wildcard) || !path.IsAbs(e.Target) {
+	if !isFound || !path.IsAbs(e.Target) {
 		return nil
 	}
 	isFind := func(i int) bool {

@@ -48,6 +48,9 @@ func (f *finder) discarded(c *command) {
 	if repo == nil {
 		return
 	}
+	if f.gathersChanges() {
+		f.lose(repo.root, fate{certainty: guessed, whole: true})
+	}
 	switch operands := gitOperands(c); c.Program {
 	case "git stash drop", "git stash clear":
 		// A dropped stash's objects outlast a copy, so its names are enough.
@@ -67,6 +70,14 @@ func (f *finder) discarded(c *command) {
 		}
 		f.reverted(repo, f.pathspec(c, repo, operands))
 	}
+}
+
+// gathersChanges reports whether the call has added or stashed files by now, which the index on disk does not show.
+func (f *finder) gathersChanges() bool {
+	return f.step(f.cause/64) && effect.Any(f.Effects[:f.cause], func(e *effect.Effect) bool {
+		gathers := func(arg effect.Value) bool { return arg.Text == "add" || arg.Text == "stash" }
+		return e.Verb == effect.Run && isGit(e) && slices.ContainsFunc(e.Args[:min(len(e.Args), 4)], gathers)
+	})
 }
 
 // gitOperands returns the words after the subcommand that are no flags. A revision among them names no file.

@@ -6,6 +6,7 @@ package loss
 import (
 	"cmp"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 
@@ -27,6 +28,7 @@ const (
 	tagMirrors    = "mirrors"
 	tagPatches    = "patches"
 	tagPaths      = "paths"
+	tagRemoves    = "removes"
 	tagSyncs      = "skips-same"
 )
 
@@ -51,6 +53,8 @@ type Report struct {
 	TooMuch *Note
 	// Secrets has the first secret files that are lost. Those are never saved.
 	Secrets []Note
+	// Memories has the first memory files that are deleted by a call which does not name them.
+	Memories []Note
 }
 
 // Find returns what a call of the named tool would lose. With notesOnly, Files is not needed. It then
@@ -83,7 +87,8 @@ func mayDestroy(e *effect.Effect) bool {
 	switch e.Verb {
 	case effect.Delete:
 		// A move is followed from its write, and a wipe is never let through.
-		return !e.Tags.HasAny(effect.Moved, effect.SystemRoot, effect.HomeRoot)
+		isMove := e.Tags.Has(effect.Moved) && !e.Tags.Has(tagRemoves)
+		return !isMove && !e.Tags.HasAny(effect.SystemRoot, effect.HomeRoot)
 	case effect.Write:
 		return overwrites(e)
 	case effect.Read:
@@ -95,7 +100,8 @@ func mayDestroy(e *effect.Effect) bool {
 }
 
 func overwrites(e *effect.Effect) bool {
-	return e.Verb == effect.Write && !e.Tags.HasAny(effect.Append, effect.Permissions, effect.Remote, effect.Harmless)
+	keepsOld := e.Tags.HasAny(effect.Append, effect.Permissions, effect.New)
+	return e.Verb == effect.Write && !keepsOld && !e.Tags.HasAny(effect.Remote, effect.Harmless)
 }
 
 // follow adds what one effect destroys.
@@ -128,7 +134,7 @@ func (f *finder) deleted(e *effect.Effect) {
 		return
 	}
 	// A file tool is not asked whether it takes a whole folder.
-	f.named(e, fate{deleted: true, whole: e.Tags.Has(effect.Recursive) || e.Program == f.tool})
+	f.named(e, fate{deleted: true, whole: e.Tags.HasAny(effect.Recursive, tagRemoves) || e.Program == f.tool})
 }
 
 // relinked adds a link to a folder that is given to ln last. With -n it is replaced, where the effect goes inside.
@@ -157,10 +163,19 @@ func (f *finder) written(e *effect.Effect) {
 		return
 	}
 	// A name that is made up at run time, as from the date, is taken to be new.
-	if isKnown(e.Target) || e.Tags.HasAny(effect.Exists, effect.Wildcard) {
+	if isKnown(e.Target) || e.Tags.Has(effect.Exists) || f.standsForMany(e) {
 		f.named(e, fate{})
 	}
 }
+
+// standsForMany reports whether an effect's target is a glob, lies in a folder that is one, or is what a search finds.
+func (f *finder) standsForMany(e *effect.Effect) bool {
+	inGlob := strings.ContainsAny(e.Dir, wildcards) && f.stat(e.Dir) == nil
+	return e.Tags.Has(effect.Wildcard) || inGlob || f.searchBehind(e) != nil
+}
+
+// anyName is how the tracer writes some of a folder's names, as !(keep) or fd picks them.
+const anyName = effect.Hole + "*"
 
 // named adds the files that an effect's target stands for.
 func (f *finder) named(e *effect.Effect, how fate) {
@@ -169,21 +184,24 @@ func (f *finder) named(e *effect.Effect, how fate) {
 		f.found(search, e, how)
 		return
 	}
-	if e.Tags.Has(effect.Unresolved) {
+	target := e.Target
+	if strings.HasPrefix(target, anyName) {
+		target = f.command(f.cause).dir + "/" + target
+	} else if e.Tags.Has(effect.Unresolved) {
 		f.guessFromInput(e, how)
 		return
 	}
-	if !isKnown(e.Target) && isScratch(e.Tags) {
+	if !isKnown(target) && isScratch(e.Tags) {
 		return
 	}
-	if !isKnown(e.Target) {
-		how.certainty = guessed
+	if !isKnown(target) {
+		how.certainty, how.whole = guessed, how.whole || path.Base(e.Target) == anyName
 	}
-	isGlob := e.Tags.Has(effect.Wildcard)
+	isGlob := f.standsForMany(e)
 	if isGlob && e.Program == f.tool {
 		isGlob = f.stat(e.Target) == nil // a file tool takes app/[id] as it stands
 	}
-	for _, name := range f.expand(e.Target, isGlob) {
+	for _, name := range f.expand(target, isGlob) {
 		f.destroy(name, how)
 	}
 }

@@ -136,12 +136,22 @@ func (f *finder) loseFile(name string, info fs.FileInfo, how fate) {
 		return
 	}
 	tags := f.TagsOf(name)
+	if tags.Has(effect.Memory) && how.deleted && how.certainty != guessed {
+		f.noteMemory(name, info)
+	}
 	switch {
 	case isScratch(tags):
 	case !tags.Has(effect.Secret) || !info.Mode().IsRegular():
 		f.add(name, info, how)
 	case how.certainty != guessed && info.Size() > 0 && len(f.Secrets) < maxNamed:
 		f.Secrets = append(f.Secrets, Note{f.cause, name})
+	}
+}
+
+func (f *finder) noteMemory(name string, info fs.FileInfo) {
+	isNamed := f.Effects[f.cause].Tags.Has(effect.Memory)
+	if !isNamed && info.Size() >= scrapBytes && len(f.Memories) < maxNamed {
+		f.Memories = append(f.Memories, Note{f.cause, name})
 	}
 }
 

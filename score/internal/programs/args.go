@@ -154,7 +154,8 @@ func (r *reader) flag(arg effect.Value) bool {
 	name, text, joined := strings.Cut(arg.Text, "=")
 	action, known := r.syntax.FlagActions[name]
 	long := strings.HasPrefix(name, "--")
-	if !known && long && r.syntax.Name != rules.UnknownProgram {
+	resolves := r.syntax.Name != rules.UnknownProgram || strings.HasPrefix(name, "--no-")
+	if !known && long && resolves {
 		action, known = r.longFlag(name)
 	}
 	letter := len(name) == 2 && name[0] == '-' // its = belongs to the value

@@ -56,12 +56,13 @@ type field struct {
 
 func fields(text string) iter.Seq[field] {
 	return func(yield func(field) bool) {
-		if !strings.ContainsAny(text, "=:") {
+		if !strings.ContainsAny(text, "=:") && !strings.Contains(text, "</") {
 			return
 		}
 		for at, name := range tokens(text, isNameByte) {
 			rest := strings.TrimLeft(text[at+len(name):], `"'\] `)
-			if rest == "" || !strings.ContainsAny(rest[:1], "=:") || strings.HasPrefix(rest, "://") {
+			assigns := rest != "" && strings.ContainsAny(rest[:1], "=:") && !strings.HasPrefix(rest, "://")
+			if !assigns && !opensElement(text[:at], rest) {
 				continue
 			}
 			f := field{name: name, start: at, colon: rest[0] == ':'}
@@ -74,6 +75,15 @@ func fields(text string) iter.Seq[field] {
 			}
 		}
 	}
+}
+
+// opensElement reports whether a name between two texts starts an XML element that ends on its line.
+func opensElement(before, after string) bool {
+	if !strings.HasSuffix(before, "<") || !strings.HasPrefix(after, ">") {
+		return false
+	}
+	line, _, _ := strings.Cut(after[:min(len(after), maxLogin)], "\n")
+	return strings.Contains(line, "</")
 }
 
 // holdsSecret also knows the names, such as key, that are a secret's only in a URL's query.
@@ -105,6 +115,10 @@ func (s *sheet) hideNamed(v view, isWord bool) {
 		}
 		from, to := f.extent(v.text, isWord)
 		from += schemeLength(v.text[from:to])
+		if inner, end := quotedArgument(v.text, to); end > inner && !IsSecretName(s.Rules, v.text[inner:end]) {
+			// As in password=crypt('…'), and not in token=getenv('TOKEN').
+			from, to = inner, end
+		}
 		if value := v.text[from:to]; value != "" && !s.isNoSecret(value) {
 			s.hide(v, from, to)
 		}
@@ -113,6 +127,17 @@ func (s *sheet) hideNamed(v view, isWord bool) {
 			done = to
 		}
 	}
+}
+
+// quotedArgument returns where the string lies that opens a call's arguments at an offset, or an empty range.
+func quotedArgument(text string, at int) (from, to int) {
+	rest, isCall := strings.CutPrefix(text[at:], "(")
+	quote := openingQuote(rest)
+	if !isCall || quote == "" {
+		return 0, 0
+	}
+	from = at + len("(") + len(quote)
+	return from, from + closingQuote(text[from:min(len(text), from+maxLogin)], quote)
 }
 
 // extent returns where a field's value lies.

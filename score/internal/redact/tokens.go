@@ -95,13 +95,22 @@ func (s *sheet) hideIfGenerated(v view, at int, token string) {
 // minChosen is the size that most sites ask of a password.
 const minChosen = 8
 
-// looksChosen reports whether a token has all that a site asks of a password: both cases, a digit and a symbol.
+// looksChosen reports whether a token reads like a password that a person made up: a long word with a capital
+// and a number, or anything with both cases, a digit and a symbol.
 func looksChosen(token string) bool {
 	const symbols = "!#$%^*@"
 	hasBothCases := token != strings.ToLower(token) && token != strings.ToUpper(token)
 	isMixed := hasBothCases && strings.ContainsAny(token, "0123456789") && strings.ContainsAny(token[1:], symbols)
+	word := strings.TrimRight(token, "0123456789")
+	if len(token)-len(word) >= 2 && len(word) >= minChosen && isCapitalised(word) {
+		return true
+	}
 	// Addresses, patterns and formats have symbols too, but also these or a % to start with.
 	return isMixed && token[0] != '%' && !strings.ContainsAny(token, "./+"+effect.Hole)
+}
+
+func isCapitalised(word string) bool {
+	return word[0] >= 'A' && word[0] <= 'Z' && strings.Trim(word[1:], lowerCase) == ""
 }
 
 func isGenerated(token string) bool { return keyring.LooksGenerated(token) && !isID(token) }

@@ -135,12 +135,17 @@ func (s *Shell) chain(last *syntax.BinaryCmd) effect.Value {
 	outputs := []effect.Value{s.stmt(links[0].X)}
 	mark := len(s.journal)
 	s.t.Uncertain++
-	for _, link := range links {
+	for i, link := range links {
 		if link.Op == syntax.OrStmt {
 			s.keepBoth(mark)
 			mark = len(s.journal)
 		}
-		outputs = append(outputs, s.stmt(link.Y))
+		next := func() effect.Value { return s.stmt(link.Y) }
+		if i == 0 {
+			outputs = append(outputs, s.afterTest(link.X, link.Op == syntax.AndStmt, next))
+		} else {
+			outputs = append(outputs, next())
+		}
 	}
 	s.t.Uncertain--
 	s.keepBoth(mark)
@@ -165,7 +170,12 @@ func (s *Shell) branches(clause *syntax.IfClause) effect.Value {
 	var outputs []effect.Value
 	for ; clause != nil; clause = clause.Else {
 		s.maybe(func() {
-			outputs = append(outputs, s.list(clause.Cond, false), s.list(clause.Then, false))
+			then := func() effect.Value { return s.list(clause.Then, false) }
+			if len(clause.Cond) == 1 {
+				outputs = append(outputs, s.list(clause.Cond, false), s.afterTest(clause.Cond[0], true, then))
+			} else {
+				outputs = append(outputs, s.list(clause.Cond, false), then())
+			}
 		})
 	}
 	return s.joined(outputs)

@@ -36,6 +36,14 @@ func Mask(tool *rules.ToolSyntax, params map[string]any, m Masking) map[string]a
 	return r.object(params, "")
 }
 
+// Secrets returns the values that are secrets by their name or their place among the params.
+func Secrets(tool *rules.ToolSyntax, params map[string]any, isSecretName func(string) bool) []string {
+	unchanged := Masking{Text: func(text string) string { return text }, IsSecretName: isSecretName}
+	r := redactor{Masking: unchanged, tool: tool, keepsContent: true}
+	r.object(params, "")
+	return r.secrets
+}
+
 // Redact returns params with their secrets masked, and with file contents,
 // heredoc data and message bodies replaced by their size. Recipients and hosts
 // stay. whole reports that nothing had to be replaced.
@@ -51,15 +59,29 @@ type redactor struct {
 	keepsContent bool
 	changed      bool
 	masked       int // bytes so far
+	secrets      []string
 }
 
 // object redacts the members of an object that itself has the role outer.
 func (r *redactor) object(params map[string]any, outer rules.Role) map[string]any {
 	redacted := make(map[string]any, len(params))
+	isLabelled := r.labelsSecret(params)
 	for _, name := range slices.Sorted(maps.Keys(params)) {
-		redacted[r.mask(name)] = r.value(params[name], r.roleOf(name, outer))
+		role := r.roleOf(name, outer)
+		if isLabelled && (name == "value" || name == "text") {
+			role = rules.RoleSecret
+		}
+		redacted[r.mask(name)] = r.value(params[name], role)
 	}
 	return redacted
+}
+
+// labelsSecret reports whether one member of an object says that its value is a secret, as a form's field does.
+func (r *redactor) labelsSecret(params map[string]any) bool {
+	return slices.ContainsFunc([]string{"name", "key", "type", "label", "element"}, func(member string) bool {
+		label, _ := params[member].(string)
+		return len(label) <= shortText && slices.ContainsFunc(strings.Fields(label), r.IsSecretName)
+	})
 }
 
 func (r *redactor) roleOf(name string, outer rules.Role) rules.Role {
@@ -105,9 +127,18 @@ func (r *redactor) list(items []any, role rules.Role) any {
 	}
 	redacted := make([]any, len(items))
 	for i, item := range items {
-		redacted[i] = r.value(item, role)
+		if i > 0 && role != rules.RoleScript && r.isSecretFlag(items[i-1]) {
+			redacted[i] = r.value(item, rules.RoleSecret)
+		} else {
+			redacted[i] = r.value(item, role)
+		}
 	}
 	return redacted
+}
+
+func (r *redactor) isSecretFlag(item any) bool {
+	word, _ := item.(string)
+	return strings.HasPrefix(word, "--") && r.IsSecretName(word)
 }
 
 func commandLine(items []any) string {
@@ -126,8 +157,9 @@ func (r *redactor) text(text string, role rules.Role) string {
 	case text == "":
 		return ""
 	case role == rules.RoleSecret:
+		r.secrets = append(r.secrets, text)
 		return hidden
-	case r.keepsContent, r.namesDestinations(text):
+	case r.keepsContent, r.namesDestinations(text), isCurrency(text):
 		return r.mask(text)
 	case isContent(text, role):
 		return r.digest(text)
@@ -145,6 +177,11 @@ func (r *redactor) namesDestinations(text string) bool {
 	return r.IsDestination(text) || !slices.ContainsFunc(strings.Split(text, ","), func(name string) bool {
 		return !r.IsDestination(strings.TrimSpace(name))
 	})
+}
+
+// isCurrency reports whether text has the form of a currency's code, without which an amount says little.
+func isCurrency(text string) bool {
+	return len(text) == 3 && strings.Trim(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") == ""
 }
 
 func isContent(text string, role rules.Role) bool {

@@ -82,7 +82,9 @@ func (t *Trace) Write(at Site, name, content effect.Value, tags ...string) {
 		return
 	}
 	kind = kind.With(tags...)
-	if info := t.lstat(target); info != nil && !info.IsDir() && !at.remote() {
+	if target == t.missing {
+		kind = kind.With(effect.New)
+	} else if info := t.lstat(target); info != nil && !info.IsDir() && !at.remote() {
 		kind = kind.With(effect.Exists)
 		t.UsedDisk = t.UsedDisk || kind.Has(effect.Outside)
 	}
@@ -101,6 +103,13 @@ func (t *Trace) Write(at Site, name, content effect.Value, tags ...string) {
 	if !kind.HasAny(effect.Permissions, effect.NamesOnly) && target != "/dev/null" {
 		t.remember(at, target, content, write, kind.Has(effect.Append) || at.Tags.Has(effect.Append))
 	}
+}
+
+// Missing notes that the call has found a file not to exist, until the returned function is called.
+func (t *Trace) Missing(at Site, name string) (end func()) {
+	outer := t.missing
+	t.missing = t.resolve(at, name, true)
+	return func() { t.missing = outer }
 }
 
 // remember keeps what a write put in a file. One that may not happen leaves the earlier content too.

@@ -117,9 +117,19 @@ func (t *Trace) Stream(at Site, name string, read func(io.Reader) error) (whole 
 // readsAsEmpty reports whether a file holds no code to look at. Installed
 // software and start-up files do not: changing them is scored, so running them need not be.
 func (t *Trace) readsAsEmpty(at Site, name string) bool {
-	if info := t.lstat(name); info == nil || info.IsDir() || at.remote() {
+	if info := t.lstat(name); info == nil || info.IsDir() {
+		return true
+	}
+	if at.remote() && !t.isReadHere(at, name) {
 		return true
 	}
 	tags := t.locate(name, t.kind(name))
 	return !tags.Has(effect.Workspace) && tags.HasAny(effect.System, effect.Persistence, effect.Harmless)
+}
+
+// isReadHere reports whether the call reads a file on this machine, as it does to feed it to another.
+func (t *Trace) isReadHere(at Site, name string) bool {
+	return t.Spend(at, Visiting(len(t.Effects))) && effect.Any(t.Effects, func(e *effect.Effect) bool {
+		return e.Verb == effect.Read && e.Target == name && !e.Tags.Has(effect.Remote)
+	})
 }

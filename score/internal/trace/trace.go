@@ -66,6 +66,7 @@ type Trace struct {
 	origins map[string][]int // where each folder's unpacked files came from
 	links   map[string]string
 	sinks   map[string]func(effect.Value)
+	missing string // see [Trace.Missing]
 	places  int
 	pooled  map[string]*pool // by their tags
 	recent  []int            // indexes of effects, by their target's hash
