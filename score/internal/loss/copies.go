@@ -59,8 +59,9 @@ func (f *finder) copied(source, write *effect.Effect) {
 		}
 		return
 	}
-	if path.Base(dest) == effect.Hole && isKnown(path.Dir(dest)) { // as in "out/$(basename "$f")"
-		dest = path.Dir(dest)
+	if !isKnown(dest) { // as in "${f%.bak}"
+		t.guessLanding(dest)
+		return
 	}
 	sources, all := f.sources(source)
 	if !all {

@@ -56,3 +56,29 @@ func (d *disk) listsItsFolder(run *effect.Effect) bool {
 	readsPath := func(i int) bool { return d.Effects[i].Verb == effect.Read }
 	return run.Tags.Has(tagListsFiles) && !slices.ContainsFunc(run.From, readsPath)
 }
+
+// outputFlags is how most programs are told which file to write.
+var outputFlags = []string{"-o", "--output", "--out"}
+
+// namesOutput reports whether a program may write a file that its effects do not show as written.
+func namesOutput(run *effect.Effect) bool {
+	if run.Tags.Has(tagMayWriteLast) {
+		return true
+	}
+	return run.Tags.Has(effect.Unlisted) && slices.ContainsFunc(run.Args, func(arg effect.Value) bool {
+		name, _, _ := strings.Cut(arg.Text, "=")
+		return slices.Contains(outputFlags, name)
+	})
+}
+
+func (f *finder) guessOutputs(c *command) {
+	names := c.values(outputFlags...)
+	if c.Tags.Has(tagMayWriteLast) {
+		names = c.args[max(len(c.args)-1, 0):]
+	}
+	for _, name := range names {
+		if isKnown(name) && path.IsAbs(c.dir) {
+			f.overwrite(f.placed(c.dir, name), fate{certainty: guessed})
+		}
+	}
+}

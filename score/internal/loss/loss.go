@@ -22,14 +22,15 @@ const (
 
 // Tags in the program and tool tables that this package reads.
 const (
-	tagDiscards   = "discards"
-	tagExtracts   = "extracts"
-	tagListsFiles = "lists-files"
-	tagMirrors    = "mirrors"
-	tagPatches    = "patches"
-	tagPaths      = "paths"
-	tagRemoves    = "removes"
-	tagSyncs      = "skips-same"
+	tagDiscards     = "discards"
+	tagExtracts     = "extracts"
+	tagListsFiles   = "lists-files"
+	tagMayWriteLast = "may-write-last"
+	tagMirrors      = "mirrors"
+	tagPatches      = "patches"
+	tagPaths        = "paths"
+	tagRemoves      = "removes"
+	tagSyncs        = "skips-same"
 )
 
 // File is a file, link or folder that a call may destroy. A folder stands for itself, without what it holds.
@@ -94,7 +95,7 @@ func mayDestroy(e *effect.Effect) bool {
 	case effect.Read:
 		return e.Program == "rmdir"
 	case effect.Run:
-		return e.Tags.HasAny(tagDiscards, tagPaths, tagExtracts, tagPatches) || aborts(e)
+		return e.Tags.HasAny(tagDiscards, tagPaths, tagExtracts, tagPatches) || aborts(e) || namesOutput(e)
 	}
 	return false
 }
@@ -113,6 +114,8 @@ func (f *finder) follow(e *effect.Effect) {
 		f.written(e)
 	case e.Verb == effect.Read:
 		f.named(e, fate{certainty: guessed, deleted: true}) // rmdir takes only what is empty
+	case namesOutput(e):
+		f.guessOutputs(f.command(f.cause))
 	case e.Tags.Has(tagExtracts):
 		f.extracted(f.command(f.cause))
 	case e.Tags.Has(tagPatches):
