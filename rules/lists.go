@@ -153,12 +153,24 @@ func MatchPath(glob, name string) bool {
 // MatchDomain reports whether a lower-case host is the domain or lies under it.
 // The domain may start with a dot or hold wildcards.
 func MatchDomain(domain, host string) bool {
+	if endsOtherwise(domain, host) {
+		return false
+	}
 	domain = strings.ToLower(domain)
 	if strings.ContainsAny(domain, globChars) {
 		return doublestar.MatchUnvalidated(domain, host)
 	}
 	before, ok := strings.CutSuffix(host, strings.TrimPrefix(domain, "."))
 	return ok && (strings.HasSuffix(before, ".") || before == "" && domain[0] != '.')
+}
+
+// endsOtherwise reports whether a domain ends in a small letter and a host does not end in it, as most pairs do not.
+func endsOtherwise(domain, host string) bool {
+	if domain == "" {
+		return false
+	}
+	last := domain[len(domain)-1:]
+	return last >= "a" && last <= "z" && !strings.HasSuffix(host, last)
 }
 
 // MatchWildcard reports whether text matches a pattern in which * stands for

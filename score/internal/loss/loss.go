@@ -78,7 +78,8 @@ func Find(t *trace.Trace, tool string, notesOnly bool) Report {
 }
 
 func (f *finder) skips(e *effect.Effect) bool {
-	return f.notesOnly && e.Tags.Has(effect.Outside) && e.Tags.HasAny(effect.Recursive, effect.Wildcard)
+	isMany := e.Tags.HasAny(effect.Recursive, effect.Wildcard) || !isKnown(e.Target)
+	return f.notesOnly && e.Tags.Has(effect.Outside) && isMany
 }
 
 func mayDestroy(e *effect.Effect) bool {
