@@ -105,8 +105,9 @@ func looksChosen(token string) bool {
 	if len(token)-len(word) >= 2 && len(word) >= minChosen && isCapitalised(word) {
 		return true
 	}
-	// Addresses, patterns and formats have symbols too, but also these or a % to start with.
-	return isMixed && token[0] != '%' && !strings.ContainsAny(token, "./+"+effect.Hole)
+	isPattern := token[0] == '%' || strings.Count(token, "*") > 1
+	isAddress := strings.ContainsAny(token, "./+"+effect.Hole)
+	return isMixed && !isPattern && !isAddress
 }
 
 func isCapitalised(word string) bool {
