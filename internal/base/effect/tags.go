@@ -44,7 +44,7 @@ const (
 	Loopback         = "loopback"
 	Suspicious       = "suspicious"
 	DropBox          = "drop-box"
-	CloudCredentials = "cloud-credentials"
+	CloudCredentials = "cloud-credentials" //nolint:gosec // the name of a tag
 	External         = "external"
 	Online           = "online" // a program that talks to a service which its line does not name
 	Socket           = "socket"
