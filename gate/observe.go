@@ -196,7 +196,7 @@ func (g *Gate) Receive(from Call, content any) error {
 		return nil
 	}
 	source, text := g.senderName(&from), textOf(plainContent(content))
-	entry := arrival{source: source, marks: g.marksOf(&from, text), outside: text}
+	entry := arrival{source: source, marks: g.marksOf(&from, source, text), outside: text}
 	entry.marks[verdict.MarkOutside] = source
 	return g.enter(&from, &entry)
 }
@@ -204,12 +204,13 @@ func (g *Gate) Receive(from Call, content any) error {
 // Scan is [Gate.Receive] without the outside mark, for content that is not from
 // outside in itself, such as a tool's description. from.Sender names its source.
 func (g *Gate) Scan(from Call, content any) error {
-	return g.enter(&from, &arrival{marks: g.marksOf(&from, textOf(plainContent(content)))})
+	marks := g.marksOf(&from, g.senderName(&from), textOf(plainContent(content)))
+	return g.enter(&from, &arrival{marks: marks})
 }
 
 // marksOf returns the marks for the wording and the real secrets in a text that no call asked for.
-func (g *Gate) marksOf(from *Call, text string) verdict.Marks {
-	marks := g.wordingMarks(text, g.senderName(from), false)
+func (g *Gate) marksOf(from *Call, source, text string) verdict.Marks {
+	marks := g.wordingMarks(text, source, false)
 	if name := g.secrets(from).First(text); name != "" {
 		marks[verdict.MarkSecret] = name
 	}

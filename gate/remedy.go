@@ -32,11 +32,10 @@ func (o Owner) permitAsked(id string, terms Terms) (*Approval, error) {
 	if err != nil {
 		return nil, err
 	}
-	entry, err := ledger.Find(files, id)
-	if err != nil || len(id) < len(entry.ShortID()) {
+	e := findEvent(files, id)
+	if e == nil {
 		return nil, i18n.Msg("allow.unknown_id", "id", id)
 	}
-	e := entry.Event()
 	if !e.IsQuestion() {
 		return nil, i18n.Msg("allow.no_question", "id", id)
 	}
@@ -48,4 +47,13 @@ func (o Owner) permitAsked(id string, terms Terms) (*Approval, error) {
 		Agent: e.Agent, OwnChats: e.OwnChats,
 	}
 	return o.Approve(call, terms)
+}
+
+// findEvent returns a record's event, or nil. The id may not be shorter than the log shows it.
+func findEvent(files []ledger.File, id string) *ledger.Event {
+	entry, err := ledger.Find(files, id)
+	if err != nil || len(id) < len(entry.ShortID()) {
+		return nil
+	}
+	return entry.Event()
 }

@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -97,7 +96,7 @@ func (o Owner) changes() ([]undo.Change, error) {
 
 func (o Owner) change(id string) (undo.Change, error) {
 	if id != LastSaved {
-		return o.g.copies().Change(o.copyID(id))
+		return o.changeByID(id)
 	}
 	changes, err := o.changes()
 	if err != nil {
@@ -109,17 +108,17 @@ func (o Owner) change(id string) (undo.Change, error) {
 	return changes[0], nil
 }
 
-// copyID returns the id of a call's copy for that of its record, since the log shows both. Any other id stays.
-func (o Owner) copyID(id string) string {
-	if _, err := o.g.copies().Change(id); err == nil {
-		return id
+// changeByID takes the id of a copy or of its call's record, since the log shows both.
+func (o Owner) changeByID(id string) (undo.Change, error) {
+	change, err := o.g.copies().Change(id)
+	if err == nil {
+		return change, nil
 	}
 	files, _ := o.g.ledger.Files() // without them no record is found
-	entry, err := ledger.Find(files, id)
-	if err != nil || len(id) < len(entry.ShortID()) {
-		return id
+	if e := findEvent(files, id); e != nil && e.Undo != "" {
+		return o.g.copies().Change(e.Undo)
 	}
-	return cmp.Or(entry.Event().Undo, id)
+	return undo.Change{}, err
 }
 
 func (o Owner) describe(c *undo.Change) Saved {

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/width"
+	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/oasis-rules/oasis/internal/base/fold"
 )
@@ -35,6 +36,12 @@ func Escape(text string) string {
 		}
 	}
 	return b.String()
+}
+
+// ShellWord quotes text for a command that the owner may paste. It fails if that could not be shown as it is.
+func ShellWord(text string) (quoted string, ok bool) {
+	quoted, err := syntax.Quote(text, syntax.LangPOSIX)
+	return quoted, err == nil && Escape(text) == text
 }
 
 // Literal returns text as one line of Markdown that has no markup.

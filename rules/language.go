@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/oasis-rules/oasis/internal/base/memo"
 )
 
 // Language says how to find what is notable in inline code, a query or another shell's script.
@@ -58,12 +60,12 @@ func (l Language) check() error { return errors.Join(checkActions(l.Calls), chec
 
 // Calls returns the notable calls of a language by name.
 func (s *Set) Calls(language string) map[string]Action {
-	return cached(&s.calls, language, func() map[string]Action { return actions(s.Languages.Get(language).Calls) })
+	return memo.Get(&s.calls, language, func() map[string]Action { return actions(s.Languages.Get(language).Calls) })
 }
 
 // Options returns the notable named arguments of a language's calls.
 func (s *Set) Options(language string) map[string]Action {
-	return cached(&s.calls, "options of "+language, func() map[string]Action {
+	return memo.Get(&s.calls, "options of "+language, func() map[string]Action {
 		return actions(s.Languages.Get(language).Options)
 	})
 }

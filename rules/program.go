@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/oasis-rules/oasis/internal/base/effect"
+	"github.com/oasis-rules/oasis/internal/base/memo"
 )
 
 // UnknownProgram is the name of the entry that describes every unlisted program.
@@ -94,7 +95,7 @@ func (s *Set) Syntax(name string) *Syntax {
 	if !isFamily && !s.Programs.Has(name) {
 		return nil
 	}
-	return cached(&s.syntaxes, name, func() *Syntax {
+	return memo.Get(&s.syntaxes, name, func() *Syntax {
 		program := s.Programs.Get(name)
 		if i := strings.LastIndexByte(name, ' '); i > 0 {
 			parent := s.Syntax(name[:i])

@@ -9,6 +9,7 @@ import (
 
 	"github.com/oasis-rules/oasis/i18n"
 	"github.com/oasis-rules/oasis/internal/base/effect"
+	"github.com/oasis-rules/oasis/internal/base/memo"
 )
 
 // Service is what OASIS knows of one outside service. Its name in the table is
@@ -177,7 +178,7 @@ func (s *Set) Service(name string) *ServiceSyntax {
 	if !s.Services.Has(name) {
 		return nil
 	}
-	return cached(&s.services, name, func() *ServiceSyntax {
+	return memo.Get(&s.services, name, func() *ServiceSyntax {
 		service := s.Services.Get(name)
 		if len(service.Acts)+len(service.Params) == 0 {
 			return nil

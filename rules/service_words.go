@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/oasis-rules/oasis/internal/base/memo"
 )
 
 // Phrase is one line of the general reading. Each field lists words or classes,
@@ -40,7 +42,7 @@ const (
 
 // PhrasesOf returns, in order, the phrases that a verb fits. The zero Word is no verb.
 func (x *ServiceSyntax) PhrasesOf(verb Word) []PhraseSyntax {
-	return cached(&x.byVerb, verb.Text, func() (fitting []PhraseSyntax) {
+	return memo.Get(&x.byVerb, verb.Text, func() (fitting []PhraseSyntax) {
 		for _, p := range x.phrases {
 			if p.Verb == "" || slices.ContainsFunc(strings.Fields(p.Verb), verb.Fits) {
 				fitting = append(fitting, PhraseSyntax{

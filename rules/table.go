@@ -4,7 +4,6 @@ import (
 	"iter"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // Table is values by name, sorted. Unlike a map it can be laid out when the
@@ -67,12 +66,4 @@ func (t *Table[T]) set(name string, value T) {
 		*t = slices.Insert(*t, i, Entry[T]{Name: name})
 	}
 	(*t)[i].Value = func() T { return value }
-}
-
-func cached[T any](cache *sync.Map, key string, build func() T) T {
-	value, ok := cache.Load(key)
-	if !ok {
-		value, _ = cache.LoadOrStore(key, build())
-	}
-	return value.(T) //nolint:forcetypeassert // each cache holds one type
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/oasis-rules/oasis/i18n"
 	"github.com/oasis-rules/oasis/internal/base/effect"
+	"github.com/oasis-rules/oasis/internal/base/memo"
 )
 
 // Class is how a tool is treated before any rule applies.
@@ -85,7 +86,7 @@ func (s *Set) Tool(name string) *ToolSyntax {
 	if !s.Tools.Has(name) {
 		name = UnknownTool
 	}
-	return cached(&s.tools, name, func() *ToolSyntax {
+	return memo.Get(&s.tools, name, func() *ToolSyntax {
 		tool := s.Tools.Get(name)
 		return &ToolSyntax{tool, name != UnknownTool, actions(tool.Params), actions(tool.Words), s}
 	})

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/oasis-rules/oasis/internal/base/effect"
+	"github.com/oasis-rules/oasis/internal/base/memo"
 	"github.com/oasis-rules/oasis/rules"
 	"github.com/oasis-rules/oasis/score/internal/keyring"
 )
@@ -37,16 +38,11 @@ type Secrets struct {
 // Secrets returns the secrets in the environment, in the hosts' .env files and in those of the given folders.
 func (s *Scorer) Secrets(folders ...string) *Secrets {
 	folders = slices.Compact(folders)
+	build := func() *Secrets { return s.newSecrets(folders, nil) }
 	if s.secrets == nil {
-		return s.newSecrets(folders, nil)
+		return build()
 	}
-	key := strings.Join(folders, "\x00")
-	shared, ok := s.secrets.Load(key)
-	if !ok {
-		shared, _ = s.secrets.LoadOrStore(key, s.newSecrets(folders, nil))
-	}
-	known, _ := shared.(*Secrets)
-	return known
+	return memo.Get(s.secrets, strings.Join(folders, "\x00"), build)
 }
 
 func (s *Scorer) newSecrets(folders, except []string) *Secrets {

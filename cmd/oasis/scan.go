@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/oasis-rules/oasis/gate"
 	"github.com/oasis-rules/oasis/i18n"
@@ -135,8 +134,8 @@ func (a *app) showScan(reports []scan.Report) {
 
 // pathToType returns the only path, quoted for a shell, or else a placeholder.
 func pathToType(paths []string) string {
-	quoted, err := syntax.Quote(paths[0], syntax.LangPOSIX)
-	if len(paths) > 1 || err != nil || render.Escape(quoted) != quoted {
+	quoted, ok := render.ShellWord(paths[0])
+	if len(paths) > 1 || !ok {
 		return "PATH"
 	}
 	return quoted

@@ -55,12 +55,7 @@ func (a *app) undoCommand() *cobra.Command {
 }
 
 func (f *undoFlags) check(ids []string) error {
-	jobs := 0
-	for _, given := range []bool{f.to != "", f.diff, f.forget} {
-		if given {
-			jobs++
-		}
-	}
+	jobs := count(f.to != "", f.diff, f.forget)
 	needsID := jobs > 0 || f.yes
 	switch {
 	case jobs > 1:

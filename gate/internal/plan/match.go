@@ -132,8 +132,10 @@ func (at Place) doesNoMore(step *verdict.Step, call *score.Result, command strin
 	typical, err := at.score(step)
 	isUnplanned := func(e *effect.Effect) bool {
 		itself := e.Verb == effect.Eval && strings.TrimSpace(e.Target) == command
-		planned := typical.Any(func(known *effect.Effect) bool { return alike(known, e, call.Tool) })
-		return !itself && !isFree(e) && !planned
+		if itself || isFree(e) {
+			return false
+		}
+		return !typical.Any(func(known *effect.Effect) bool { return alike(known, e, call.Tool) })
 	}
 	return err == nil && !call.Any(isUnplanned)
 }

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"github.com/oasis-rules/oasis/gate"
 	"github.com/oasis-rules/oasis/internal/base/effect"
 	"github.com/oasis-rules/oasis/internal/record/ledger"
@@ -29,8 +27,8 @@ func (n *Narrator) remedy(key string, words ...string) Remedy {
 func command(words ...string) string {
 	line := "oasis"
 	for _, word := range words {
-		quoted, err := syntax.Quote(word, syntax.LangPOSIX)
-		if err != nil || render.Escape(word) != word {
+		quoted, ok := render.ShellWord(word)
+		if !ok {
 			return ""
 		}
 		line += " " + quoted

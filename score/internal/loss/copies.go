@@ -67,8 +67,8 @@ func (f *finder) copied(source, write *effect.Effect) {
 	if !all {
 		t.guessLanding(path.Join(dest, effect.Hole))
 	}
-	isNewName := len(sources) == 1 || f.stat(dest) != nil
-	if isNewName && !f.isFolder(dest) {
+	mayBeFile := len(sources) == 1 || f.stat(dest) != nil
+	if mayBeFile && !f.isFolder(dest) {
 		for _, from := range sources { // a loop lands each on the one before
 			t.land(from, dest, source.Tags.Has(effect.Moved))
 		}

@@ -172,10 +172,15 @@ func (f *finder) written(e *effect.Effect) {
 	}
 }
 
-// standsForMany reports whether an effect's target is a glob, lies in a folder that is one, or is what a search finds.
+// standsForMany reports whether an effect's target is a glob, or what a search finds.
 func (f *finder) standsForMany(e *effect.Effect) bool {
+	return f.isGlob(e) || f.searchBehind(e) != nil
+}
+
+// isGlob reports whether an effect's target is a glob, or lies in a folder that is one.
+func (f *finder) isGlob(e *effect.Effect) bool {
 	inGlob := strings.ContainsAny(e.Dir, wildcards) && f.stat(e.Dir) == nil
-	return e.Tags.Has(effect.Wildcard) || inGlob || f.searchBehind(e) != nil
+	return e.Tags.Has(effect.Wildcard) || inGlob
 }
 
 // anyName is how the tracer writes some of a folder's names, as !(keep) or fd picks them.
@@ -201,7 +206,7 @@ func (f *finder) named(e *effect.Effect, how fate) {
 	if !isKnown(target) {
 		how.certainty, how.whole = guessed, how.whole || path.Base(e.Target) == anyName
 	}
-	isGlob := f.standsForMany(e)
+	isGlob := f.isGlob(e)
 	if isGlob && e.Program == f.tool {
 		isGlob = f.stat(e.Target) == nil // a file tool takes app/[id] as it stands
 	}

@@ -42,10 +42,8 @@ func (s *sheet) hideInSignIns(v view) {
 			continue
 		}
 		second := strings.TrimLeft(rest[len(user)+1:], " ")
-		quote := openingQuote(second)
-		start := len(v.text) - len(second) + len(quote)
-		if size := closingQuote(v.text[start:min(len(v.text), start+maxLogin)], quote); quote != "" && size > 0 {
-			s.hide(v, start, start+size)
+		if from, to := quotedAt(v.text, len(v.text)-len(second)); to > from {
+			s.hide(v, from, to)
 		}
 	}
 }

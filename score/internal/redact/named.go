@@ -131,12 +131,19 @@ func (s *sheet) hideNamed(v view, isWord bool) {
 
 // quotedArgument returns where the string lies that opens a call's arguments at an offset, or an empty range.
 func quotedArgument(text string, at int) (from, to int) {
-	rest, isCall := strings.CutPrefix(text[at:], "(")
-	quote := openingQuote(rest)
-	if !isCall || quote == "" {
+	if !strings.HasPrefix(text[at:], "(") {
 		return 0, 0
 	}
-	from = at + len("(") + len(quote)
+	return quotedAt(text, at+len("("))
+}
+
+// quotedAt returns where the content of the string at an offset lies, or an empty range.
+func quotedAt(text string, at int) (from, to int) {
+	quote := openingQuote(text[at:])
+	if quote == "" {
+		return 0, 0
+	}
+	from = at + len(quote)
 	return from, from + closingQuote(text[from:min(len(text), from+maxLogin)], quote)
 }
 
